@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::catalog::files::{folder_of, pipeline_files, walk};
+use crate::catalog::{Snapshot, Source, Stored, in_file};
 use crate::error::Error;
 use crate::pipeline::{Definition, Dialect, Note, NoteKind};
 use crate::processors::specs;
-use crate::store::files::{folder_of, pipeline_files, walk};
-use crate::store::{Snapshot, Source, Stored, in_file};
 
 /// Where an Elastic integration package keeps a data stream's pipelines.
 const PACKAGE_PIPELINES: &str = "ingest_pipeline";

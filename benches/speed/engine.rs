@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
+use ingestd::catalog::{Snapshot, Stored};
 use ingestd::ingest::plain::PlainRun;
 use ingestd::ingest::{Engine, EngineSettings, Input};
 use ingestd::pipeline::Definition;
 use ingestd::processors::specs;
-use ingestd::store::{Snapshot, Stored};
 use serde_json::Value;
 
 use crate::inputs::enlarged;

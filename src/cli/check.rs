@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use super::offline::refuse;
 use super::print::{self, GREEN, RED, count, paint};
+use crate::catalog::Snapshot;
 use crate::check::{self, Checker, Target};
 use crate::resources::{ResourceSettings, Resources};
-use crate::store::Snapshot;
 
 const EXAMPLES: &str = "\
 Examples:

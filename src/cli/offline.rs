@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use jiff::Timestamp;
 
 use super::print;
+use crate::catalog::Snapshot;
 use crate::error::Error;
 use crate::ingest::{Engine, EngineSettings};
 use crate::resources::{ResourceSettings, Resources};
-use crate::store::Snapshot;
 
 /// The flags of a command that runs documents.
 #[derive(clap::Args)]

@@ -9,13 +9,13 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::offline::{Offline, refuse};
 use super::print::{self, RED, paint};
+use crate::catalog::Snapshot;
+use crate::catalog::files::folder_of;
 use crate::error::Error;
-use crate::formats::printable::printable;
-use crate::formats::regex::{Flags, Regex};
 use crate::ingest::profile::Profile;
 use crate::ingest::stream::{Batch, Format, STDIN, Stop, Stream, Watch};
-use crate::store::Snapshot;
-use crate::store::files::folder_of;
+use crate::java::regex::{Flags, Regex};
+use crate::text::printable::printable;
 
 const EXAMPLES: &str = "\
 Examples:

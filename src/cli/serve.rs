@@ -7,13 +7,13 @@ use std::sync::Arc;
 use anyhow::bail;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::formats::config_text::from_flag;
+use crate::catalog::{IndexRule, Indices, Snapshot, Store, files};
 use crate::http::{App, ListenSettings, Listener, LoadSettings};
 use crate::ingest::{Engine, EngineSettings, STACK_BYTES};
 use crate::output::{Output, OutputSettings};
 use crate::pipeline::OneOrMany;
 use crate::resources::{ResourceSettings, Resources};
-use crate::store::{IndexRule, Indices, Snapshot, Store, files};
+use crate::text::config_text::from_flag;
 
 #[derive(clap::Args)]
 #[group(skip)]

@@ -7,7 +7,7 @@ use clap::Command;
 use serde_json::{Map, Value as Json};
 
 use crate::error::nearest;
-use crate::formats::config_text::Syntax;
+use crate::text::config_text::Syntax;
 
 /// `command`, with the defaults of the settings file that the arguments name.
 pub fn as_defaults(command: Command) -> anyhow::Result<Command> {

@@ -9,8 +9,8 @@ use anyhow::Context;
 
 use super::offline::{Offline, refuse};
 use super::print::{self, BOLD, DIM, GREEN, RED, YELLOW, count, excerpt, paint};
-use crate::formats::printable::printable;
 use crate::testing::{self, Coverage, Difference, FileReport, TestSettings, Tester, junit};
+use crate::text::printable::printable;
 
 const EXAMPLES: &str = "\
 Examples:

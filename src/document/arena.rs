@@ -228,6 +228,11 @@ impl Arena {
         result
     }
 
+    /// Whether the document has failed for lack of memory, and so might succeed with a larger budget.
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(self.exhausted.get(), Some(Exhausted::Memory))
+    }
+
     /// What the document may use in all.
     pub fn budget(&self) -> Budget {
         self.budget

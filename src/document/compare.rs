@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 
 use super::{Value, compare_text};
-use crate::formats::decimal::Numeral;
+use crate::java::decimal::Numeral;
 
 impl PartialEq for Value<'_> {
     #[inline]

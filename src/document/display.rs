@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use super::Value;
-use crate::formats::number::JavaFloat;
+use crate::java::number::JavaFloat;
 
 /// Fails on a value with no bottom, so write it through an [`Arena`](super::Arena) or into a failure's message,
 /// never with `to_string`.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
-use crate::formats::block::{BLOCK, short_block};
+use crate::text::block::{BLOCK, short_block};
 
 /// Random, so that nobody can prepare a document whose keys collide. Odd, so that multiplying loses nothing.
 static SEEDS: LazyLock<[u64; 2]> = LazyLock::new(|| [fastrand::u64(..) | 1, fastrand::u64(..) | 1]);

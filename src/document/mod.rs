@@ -4,17 +4,12 @@ mod access;
 mod arena;
 mod compare;
 mod constant;
-pub mod convert;
-pub mod decode;
 mod display;
-pub mod export;
-mod go_text;
 pub mod json;
 mod key;
 mod list;
 mod map;
 mod metadata;
-pub mod network;
 mod order;
 mod path;
 mod value;
@@ -24,7 +19,6 @@ use std::cell::Cell;
 pub use self::access::wrong_type;
 pub use self::arena::{Arena, Budget, Text};
 pub use self::constant::Constant;
-pub use self::go_text::write_as_go;
 pub use self::key::{Key, Name};
 pub use self::list::List;
 pub use self::map::{Entry, Map};
@@ -34,7 +28,7 @@ pub use self::path::{FieldPath, Path};
 pub use self::value::Value;
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::date::ZonedDateTime;
+use crate::java::time::ZonedDateTime;
 
 /// How deeply lists and maps may be nested.
 pub const MAX_DEPTH: usize = 1000;
@@ -85,11 +79,6 @@ impl<'a> Document<'a> {
     /// When it arrived. Steps that need the time take it from here, so that tests can fix the clock.
     pub fn now(&self) -> &'a ZonedDateTime {
         self.now
-    }
-
-    /// Whether paths also reach keys with dots in them.
-    pub fn has_flexible_paths(&self) -> bool {
-        self.flexible.get()
     }
 
     /// Chooses how paths are followed, and returns the choice before.

@@ -2,7 +2,7 @@
 
 use super::{Arena, List, Map, Order};
 use crate::error::Failure;
-use crate::formats::date::ZonedDateTime;
+use crate::java::time::ZonedDateTime;
 use crate::painless::Object;
 
 /// A Java value in an arena. Copying it copies a reference, so lists and maps are shared.

@@ -3,8 +3,6 @@
 use std::fmt::{self, Write};
 
 use super::{Error, Exception};
-use crate::formats::date::{DateError, PatternError};
-use crate::formats::regex::{GaveUp, ReplaceError};
 
 /// A message quotes the values at fault, which can be of any size.
 const MAX_MESSAGE_BYTES: usize = 1 << 20;
@@ -67,9 +65,14 @@ impl<'a> Failure<'a> {
         self.cause().map_or(self, Self::root_cause)
     }
 
-    /// Whether the document ran into a limit, which nothing may catch or ignore.
+    /// Whether it comes from ingestd and not from the pipeline, so that nothing may catch or ignore it.
     pub fn is_fatal(&self) -> bool {
-        self.root_cause().exception().class_name() == Exception::LIMIT.class_name()
+        self.root_cause().exception().class_name().starts_with("ingestd.")
+    }
+
+    /// Whether the document was only stopped, to be run again or elsewhere.
+    pub fn is_interruption(&self) -> bool {
+        self.exception().is_a(Exception::INTERRUPTED)
     }
 
     /// The message, cut short if it would be vast.
@@ -95,40 +98,6 @@ impl<'a> Failure<'a> {
 impl From<fmt::Error> for Failure<'_> {
     fn from(_: fmt::Error) -> Self {
         failure!(LIMIT, "a value is too large, or nested too deeply, to be written as text")
-    }
-}
-
-impl From<DateError> for Failure<'_> {
-    fn from(error: DateError) -> Self {
-        match error {
-            DateError::Output => fmt::Error.into(),
-            DateError::Overflow => failure!(ARITHMETIC, "{error}"),
-            DateError::Unsupported(_) | DateError::UnsupportedField(_) | DateError::UnsupportedUnit(_) => {
-                failure!(UNSUPPORTED_TEMPORAL_TYPE, "{error}")
-            }
-            _ => failure!(DATE_TIME, "{error}"),
-        }
-    }
-}
-
-impl From<PatternError> for Failure<'_> {
-    fn from(error: PatternError) -> Self {
-        failure!(ILLEGAL_ARGUMENT, "{error}")
-    }
-}
-
-impl From<GaveUp> for Failure<'_> {
-    fn from(why: GaveUp) -> Self {
-        failure!(LIMIT, "{why}")
-    }
-}
-
-impl From<ReplaceError> for Failure<'_> {
-    fn from(error: ReplaceError) -> Self {
-        match error {
-            ReplaceError::GaveUp(why) => why.into(),
-            ReplaceError::Write(error) => error.into(),
-        }
     }
 }
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::lanes::Lanes;
 use super::load::{Load, LoadSettings};
 use super::monitor::Traffic;
+use crate::catalog::{Snapshot, Store};
 use crate::error::Error;
 use crate::ingest::Engine;
 use crate::ingest::follow::Follower;
 use crate::output::Output;
-use crate::store::{Snapshot, Store};
 
 /// The state of a server.
 pub struct App {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::params::Params;
 use super::reply::{self, Reply};
 use crate::error::Error;
-use crate::formats::grok::Library;
+use crate::parse::grok::Library;
 
 /// The version whose ingest API this is. Shippers decide by it what to send.
 pub const ELASTICSEARCH_VERSION: &str = "9.3.0";

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::load::too_large;
 use crate::error::{Error, Exception};
-use crate::formats::config_text::{Syntax, without_bom, without_comments};
+use crate::text::config_text::{Syntax, without_bom, without_comments};
 
 /// A definition takes many times its size once it is compiled.
 const MAX_DEFINITION: ByteSize = ByteSize::mib(8);

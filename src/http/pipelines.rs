@@ -11,10 +11,10 @@ use super::App;
 use super::params::{InPath, Params};
 use super::payload::Payload;
 use super::reply::{self, Reply};
+use crate::catalog::{Snapshot, Stored};
 use crate::error::{Error, Exception};
 use crate::pipeline::{Definition, MANAGED_KEYS};
 use crate::processors::specs;
-use crate::store::{Snapshot, Stored};
 
 pub async fn get_all(app: State<Arc<App>>, params: Params) -> Reply {
     get(app, InPath("*".into()), params).await

@@ -12,8 +12,8 @@ use super::App;
 use super::params::InPath;
 use super::payload::Payload;
 use super::reply::{self, Reply};
+use crate::catalog::Snapshot;
 use crate::error::Error;
-use crate::store::Snapshot;
 
 #[derive(Deserialize)]
 struct Request {

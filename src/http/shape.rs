@@ -12,8 +12,8 @@ use super::gateway::Proxied;
 use super::params::Params;
 use super::reply::{JSON, Reply};
 use crate::error::{Error, Exception};
-use crate::formats::json_layout::indent;
 use crate::ingest::filter_path::FilterPath;
+use crate::text::json_layout::indent;
 
 /// Marks an answer whose handler has applied `filter_path` itself.
 #[derive(Clone, Copy)]

@@ -12,13 +12,13 @@ use super::gateway::Pipelines;
 use super::params::{InPath, Params};
 use super::payload::{Payload, from_json};
 use super::reply::{self, JSON, Reply};
+use crate::catalog::{Snapshot, Source, Stored};
 use crate::error::Error;
-use crate::formats::config_text::without_comments;
 use crate::ingest::bulk::{Defaults, Rehearsal, Substitutions};
 use crate::ingest::simulate::{Detail, Envelope, INLINE_PIPELINE_ID, Request, Simulation};
 use crate::pipeline::Definition;
 use crate::processors::specs;
-use crate::store::{Snapshot, Source, Stored};
+use crate::text::config_text::without_comments;
 
 pub async fn inline(State(app): State<Arc<App>>, pipelines: Pipelines, params: Params, body: Payload) -> Reply {
     simulate(app, pipelines, None, params, body).await

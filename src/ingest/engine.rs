@@ -14,7 +14,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::document::{Arena, Budget};
 use crate::error::{Error, Exception};
-use crate::formats::date::{Zone, ZonedDateTime};
+use crate::java::time::{Zone, ZonedDateTime};
 
 /// The stack of every thread that runs documents. Limits on nesting are chosen to fit it.
 pub const STACK_BYTES: usize = 16 << 20;

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 
 use crate::document::{MAX_DEPTH, json};
 use crate::error::Error;
-use crate::formats::wildcard;
+use crate::text::wildcard;
 
 const MAX_PARTS: usize = 256;
 

@@ -1,8 +1,8 @@
 //! Which names an index can have.
 
 use crate::error::Error;
-use crate::formats::date::ZonedDateTime;
-use crate::formats::date_math;
+use crate::java::time::ZonedDateTime;
+use crate::parse::date_math;
 
 const MAX_BYTES: usize = 255;
 const FORBIDDEN: [char; 10] = [' ', '"', '*', ',', '/', '<', '>', '?', '\\', '|'];

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::resolve_index;
+use crate::catalog::{IndexPipelines, Snapshot};
 use crate::document::{Document, Map, Metadata, Value};
 use crate::error::{Error, Exception, Failure};
-use crate::formats::date::ZonedDateTime;
-use crate::pipeline::{Catalog, Flow, Pipeline, Run};
-use crate::store::{IndexPipelines, Snapshot};
+use crate::java::time::ZonedDateTime;
+use crate::pipeline::{Flow, Pipeline, Run};
 
 /// The pipeline that does nothing, and keeps an index's default from running.
 pub const NO_PIPELINE: &str = "_none";
@@ -120,7 +120,7 @@ impl<'v> Journeys<'v> {
         }
         let missing = || Error::illegal_argument(format!("pipeline with id [{id}] does not exist"));
         let is_left = self.snapshot.upstream().map_or(Ok(false), |upstream| upstream.takes_over(id))?;
-        let here = (!is_left).then(|| self.snapshot.pipeline(id).ok_or_else(missing));
+        let here = (!is_left).then(|| self.snapshot.get(id).map(|stored| &stored.pipeline).ok_or_else(missing));
         Ok(*self.pipelines.entry(id.to_owned()).or_insert(here.transpose()?))
     }
 

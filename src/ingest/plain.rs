@@ -6,13 +6,13 @@ use super::answer::write_each;
 use super::{Engine, Input, log_failure, run_pipeline, write_json};
 use crate::document::{Arena, Document, Metadata, json};
 use crate::error::{Error, Failure};
-use crate::formats::date::ZonedDateTime;
+use crate::java::time::ZonedDateTime;
 use crate::pipeline::{Catalog, Flow, Observer, Pipeline};
 
 /// A pipeline to run documents through, with no index behind it.
 pub struct PlainRun<'p> {
     pub pipeline: &'p Pipeline,
-    pub catalog: &'p dyn Catalog,
+    pub catalog: &'p (dyn Catalog + Sync),
     /// What the documents see as `_index`, if anything.
     pub index: Option<&'p str>,
 }

@@ -9,11 +9,11 @@ use super::answer::write_each;
 use super::explain::Explainer;
 use super::verbose::Verbose;
 use super::{Engine, run_pipeline, write_json};
+use crate::catalog::{Snapshot, Stored};
 use crate::document::{Arena, Document, Map, Metadata, Value, json};
 use crate::error::{Error, Exception, Failure};
-use crate::formats::date::ZonedDateTime;
+use crate::java::time::ZonedDateTime;
 use crate::pipeline::{Flow, NoteKind};
-use crate::store::{Snapshot, Stored};
 
 /// The id of a pipeline that comes with the request.
 pub const INLINE_PIPELINE_ID: &str = "_simulate_pipeline";

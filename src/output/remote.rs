@@ -13,7 +13,7 @@ use reqwest::{Certificate, Client, Identity, RequestBuilder, StatusCode, Url, re
 use serde_json::{Value as Json, json};
 
 use super::{Fault, TlsSettings};
-use crate::formats::config_text::without_bom;
+use crate::text::config_text::without_bom;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Shorter than the idle timeouts of common load balancers.

@@ -9,7 +9,7 @@ use super::library::{Library, Member, Role};
 use super::types::Kind;
 use super::{Condition, Query, Script};
 use crate::document::{Arena, Budget, Constant, Document, Map, Metadata, json};
-use crate::formats::date::ZonedDateTime;
+use crate::java::time::ZonedDateTime;
 
 const BUDGET: Budget = Budget { memory: 4 << 20, time: Duration::from_millis(20) };
 

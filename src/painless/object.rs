@@ -9,7 +9,7 @@ use super::library::signature::{Arg, Returned, mismatch};
 use super::library::*;
 use super::runtime::{Accumulator, Function, Vm};
 use crate::document::{Arena, Value};
-use crate::formats::{date, decimal};
+use crate::java::{decimal, time as date};
 
 /// What every Java object can do. The defaults are those of `java.lang.Object`.
 pub trait Instance<'a>: Sized {

@@ -10,9 +10,19 @@ use crate::error::Error;
 use crate::painless::{Remark, Remarks};
 use crate::resources::Resources;
 
+/// Whose results a step gives where Elasticsearch and OpenSearch both accept it, but differ.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Meaning {
+    #[default]
+    Elasticsearch,
+    /// For the pipelines that an OpenSearch behind a gateway has stored as its own.
+    OpenSearch,
+}
+
 /// Everything outside a definition that its compilation depends on.
 #[derive(Clone, Copy)]
 pub struct Toolkit<'t> {
+    pub meaning: Meaning,
     pub specs: &'static [Spec],
     /// Processors of Elasticsearch that are refused, each with the reason.
     pub unsupported: &'static [(&'static str, &'static str)],
@@ -50,6 +60,8 @@ pub enum NoteKind {
     StoredScript(String),
     /// It makes do without this file, which a cluster may have.
     Lacks(String),
+    /// It cannot have the [`Meaning`] that was asked for, for this reason. A gateway leaves it to its cluster.
+    Differs(&'static str),
 }
 
 /// The state of one pipeline's compilation.
@@ -81,6 +93,11 @@ impl<'e> Env<'e> {
     /// Databases and tables.
     pub fn resources(&self) -> &'e Resources {
         self.toolkit.resources
+    }
+
+    /// Whose results the steps are to give.
+    pub fn meaning(&self) -> Meaning {
+        self.toolkit.meaning
     }
 
     /// Compiles the list of steps in `option`.

@@ -18,7 +18,7 @@ mod tables;
 pub use self::all_or_nothing::{AllOrNothing, Writes};
 pub use self::compile::CommonOptions;
 pub use self::definition::{Definition, MANAGED_KEYS, PipelineOptions};
-pub use self::env::{Env, Note, NoteKind, Toolkit};
+pub use self::env::{Env, Meaning, Note, NoteKind, Toolkit};
 pub use self::field_step::{TextTransform, Transform};
 pub use self::lenient::unless_missing;
 pub use self::observer::{Observer, Outcome};
@@ -33,10 +33,13 @@ pub use self::tables::{Column, Tables};
 use crate::error::Error;
 
 /// The pipelines that a run can call.
-pub trait Catalog: Sync {
-    /// The pipeline called `id`.
-    fn pipeline(&self, id: &str) -> Option<&Pipeline>;
+pub trait Catalog {
+    /// The pipeline called `id`, if there is one. It never waits: it ends the run instead.
+    fn pipeline(&self, id: &str) -> Result<Option<&Pipeline>, Interrupted>;
 }
+
+/// A [`Catalog`] cannot give a pipeline now. It knows why, and what becomes of the document.
+pub struct Interrupted;
 
 /// A compiled pipeline.
 pub struct Pipeline {

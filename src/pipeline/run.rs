@@ -271,10 +271,12 @@ impl<'r, 'a> Run<'r, 'a> {
     #[inline(always)]
     fn tally(&self, index: usize, result: &Ran<'a>, started: Option<Instant>) {
         let tally = &self.tallies[index];
-        tally.count.add(1);
-        if result.is_err() {
-            tally.failed.add(1);
+        match result {
+            Ok(_) => {}
+            Err(failure) if failure.is_interruption() => return,
+            Err(_) => tally.failed.add(1),
         }
+        tally.count.add(1);
         if let Some(started) = started {
             tally.add_sample(started.elapsed());
         }

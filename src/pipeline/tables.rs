@@ -6,9 +6,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::document::{Arena, Document, FieldPath, Path, Value, convert, is_metadata};
+use crate::document::{Arena, Document, FieldPath, Path, Value, is_metadata};
 use crate::error::Failure;
 use crate::failure;
+use crate::transforms::convert;
 
 /// The name that stands for the document's own fields.
 const MAP: &str = "map";

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use crate::document::{Arena, Document, FieldPath, Key, List, Map, Text, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::Miss;
-use crate::formats::regex::{Captures, Regex};
+use crate::java::regex::{Captures, Regex};
+use crate::parse::Miss;
 use crate::pipeline::Mismatch;
 
 /// The text to parse, or `None` if there is none and that is to be ignored.

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use super::cache::{Cache, Held};
 
-use crate::formats::regex::GaveUp;
-use crate::formats::user_agent::{Agent, BUILT_IN_RULES, Rules};
+use crate::java::regex::GaveUp;
+use crate::parse::user_agent::{Agent, BUILT_IN_RULES, Rules};
 
 const CACHED_HEADERS: usize = 4096;
 /// Only this much of a header is looked at. Real ones are far shorter.

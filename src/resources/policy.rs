@@ -10,8 +10,8 @@ use smallvec::SmallVec;
 
 use super::{Intervals, Table};
 use crate::document::{Arena, Constant, Map, Name, Value};
-use crate::formats::date::{InputFormat, Locale, Zone};
-use crate::formats::ip::{self, Cidr};
+use crate::java::time::{InputFormat, Locale, Zone};
+use crate::parse::ip::{self, Cidr};
 
 /// The definition of a policy.
 #[derive(Clone, Debug, Deserialize)]

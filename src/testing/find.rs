@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::catalog::files::{folder_of, is_test_file, walk};
+use crate::catalog::in_file;
 use crate::error::Error;
-use crate::store::files::{folder_of, is_test_file, walk};
-use crate::store::in_file;
 
 /// Where a data stream keeps the tests of its pipelines.
 const PACKAGE_TESTS: &str = "_dev/test/pipeline";

@@ -6,8 +6,8 @@ use serde_json::value::RawValue;
 
 use super::suite::{Actual, Expected, Suite};
 use crate::error::Error;
-use crate::formats::json_diff::{self, Change};
-use crate::formats::wildcard;
+use crate::text::json_diff::{self, Change};
+use crate::text::wildcard;
 
 /// One reason why a test failed.
 #[derive(Debug)]

@@ -6,8 +6,8 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::FileReport;
-use crate::formats::printable::printable;
-use crate::store::files::describe;
+use crate::catalog::files::describe;
+use crate::text::printable::printable;
 
 /// Writes one `testsuite` for each file.
 pub fn write(reports: &[FileReport], out: impl Write) -> io::Result<()> {

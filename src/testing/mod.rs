@@ -15,9 +15,9 @@ pub use self::coverage::Coverage;
 pub use self::find::{TestFile, find};
 pub use self::judge::Difference;
 use self::suite::{Actual, Suite};
+use crate::catalog::Snapshot;
 use crate::error::Error;
 use crate::ingest::Engine;
-use crate::store::Snapshot;
 
 /// Runs test files, one after another.
 pub struct Tester<'t> {
@@ -104,7 +104,7 @@ impl<'t> Tester<'t> {
             TestFile::Own(path) => own::load(path, self.blank, self.settings.pipelines.as_deref())?,
             TestFile::Package { path, data_stream } => {
                 package::load(path, data_stream, self.pipelines_of(data_stream)?)
-                    .map_err(|error| vec![crate::store::in_file(error, path)])?
+                    .map_err(|error| vec![crate::catalog::in_file(error, path)])?
             }
         };
         if suite.skipped.is_some() {
@@ -144,5 +144,5 @@ fn update(file: &TestFile, suite: &Suite, changed: &[Option<Actual>]) -> Result<
         TestFile::Own(path) => (path.clone(), own::updated(path, changed)?),
         TestFile::Package { path, .. } => package::updated(path, suite, changed)?,
     };
-    std::fs::write(&path, text).map_err(|error| crate::store::io_error(&path, &error))
+    std::fs::write(&path, text).map_err(|error| crate::catalog::io_error(&path, &error))
 }

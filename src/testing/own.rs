@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::suite::{Actual, Case, Expected, Suite};
+use crate::catalog::files::folder_of;
+use crate::catalog::{Snapshot, Source};
 use crate::error::Error;
-use crate::formats::config_text::{Syntax, without_bom};
 use crate::pipeline::{Definition, Options};
 use crate::processors::specs;
-use crate::store::files::folder_of;
-use crate::store::{Snapshot, Source};
+use crate::text::config_text::{Syntax, without_bom};
 
 const DROPPED: &str = "dropped";
 

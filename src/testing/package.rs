@@ -8,13 +8,13 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json, json};
 
 use super::suite::{Actual, Case, Expected, Suite};
+use crate::catalog::files::{folder_of, pipeline_files};
+use crate::catalog::{Snapshot, Source, in_file, io_error};
 use crate::document::{Constant, FieldPath};
 use crate::error::{Error, ForOption};
-use crate::formats::config_text::without_bom;
-use crate::formats::regex::{Flags, Regex};
 use crate::ingest::stream::{Format, Next, Splitter};
-use crate::store::files::{folder_of, pipeline_files};
-use crate::store::{Snapshot, Source, in_file, io_error};
+use crate::java::regex::{Flags, Regex};
+use crate::text::config_text::without_bom;
 
 /// The pipeline that a data stream starts with unless its manifest names another. Routing rules are added to it.
 const DEFAULT_PIPELINE: &str = "default";

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::value::RawValue;
 
+use crate::catalog::{Snapshot, Stored};
 use crate::document::{Arena, Constant, Document, FieldPath, Metadata, json};
 use crate::error::{Error, Failure};
-use crate::formats::date::{Zone, ZonedDateTime};
-use crate::formats::regex::Regex;
 use crate::ingest::profile::Profile;
 use crate::ingest::{Engine, Input, run_pipeline};
+use crate::java::regex::Regex;
+use crate::java::time::{Zone, ZonedDateTime};
 use crate::pipeline::Flow;
-use crate::store::{Snapshot, Stored};
 
 pub(super) struct Suite {
     pub main: Arc<Stored>,

@@ -1,8 +1,8 @@
 //! `geoip`, `enrich`, `lookup` and `user_agent` on files that the tests write.
 
+use ingestd::catalog::Snapshot;
 use ingestd::pipeline::Example;
 use ingestd::resources::Resources;
-use ingestd::store::Snapshot;
 use serde_json::{Value, json};
 
 /// Runs one processor with `files` in every folder, and gives the document's `out`.

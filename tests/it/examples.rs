@@ -1,10 +1,10 @@
 //! Every example of every processor, through the real compiler and executor.
 
+use ingestd::catalog::Snapshot;
 use ingestd::document::{Arena, Document, Metadata, json};
-use ingestd::formats::date::ZonedDateTime;
+use ingestd::java::time::ZonedDateTime;
 use ingestd::pipeline::{Definition, Example, Flow, Run};
 use ingestd::processors::specs;
-use ingestd::store::Snapshot;
 use serde_json::Value;
 
 pub fn run(name: &str, example: &Example, snapshot: &Snapshot) -> Result<Value, String> {

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 use ingestd::document::{Arena, Constant, Document, FieldPath, Map, Metadata, Value, json};
-use ingestd::formats::date::ZonedDateTime;
-use ingestd::formats::number::{JavaFloat, parse_float};
-use ingestd::formats::outline::Outline;
+use ingestd::java::number::{JavaFloat, parse_float};
+use ingestd::java::time::ZonedDateTime;
 use ingestd::template::{Escaping, Template};
+use ingestd::text::outline::Outline;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::Value as Json;
@@ -92,7 +92,7 @@ proptest! {
 
     #[test]
     fn an_address_is_read_as_the_standard_library_reads_it(text in r"([0-3]?[0-9]{0,2}\.){2,4}[0-3]?[0-9]{0,2}") {
-        prop_assert_eq!(ingestd::formats::ip::parse(&text).ok(), text.parse().ok());
+        prop_assert_eq!(ingestd::parse::ip::parse(&text).ok(), text.parse().ok());
     }
 
     #[test]

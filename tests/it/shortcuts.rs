@@ -1,11 +1,11 @@
 //! The compiler's short cuts, against the same logic written so that it takes none.
 
+use ingestd::catalog::Snapshot;
 use ingestd::ingest::plain::PlainRun;
 use ingestd::ingest::{Engine, EngineSettings, Input};
 use ingestd::pipeline::Definition;
 use ingestd::processors::specs;
 use ingestd::resources::Resources;
-use ingestd::store::Snapshot;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

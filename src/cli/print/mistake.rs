@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 
 use super::{BOLD, DIM, RED, YELLOW, around, blank, excerpt, paint};
 use crate::error::Error;
-use crate::formats::config_text::without_bom;
-use crate::formats::printable::printable;
+use crate::text::config_text::without_bom;
+use crate::text::printable::printable;
 
 /// Writes a mistake in a file, with its line and a caret.
 pub fn mistake(out: &mut impl Write, error: &Error) -> io::Result<()> {

@@ -12,7 +12,7 @@ use anstyle::{AnsiColor, Style};
 pub use self::mistake::{failure_line, mistake, warning};
 pub use self::profile::profile;
 pub use self::trace::trace;
-use crate::formats::printable::printable;
+use crate::text::printable::printable;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

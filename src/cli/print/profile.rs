@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use super::{BOLD, DIM, paint, step_name, time};
-use crate::formats::printable::printable;
+use crate::catalog::Snapshot;
 use crate::ingest::profile::Profile;
-use crate::store::Snapshot;
+use crate::text::printable::printable;
 
 /// Writes a table of the steps that were reached, the slowest first.
 pub fn profile(out: &mut impl Write, profile: &Profile, pipelines: &Snapshot) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use wide::u8x16;
 
-use crate::formats::block::{BLOCK, first_block};
+use crate::text::block::{BLOCK, first_block};
 
 /// Whether a JSON string holds `text` as it is.
 #[inline]

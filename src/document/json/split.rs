@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use wide::u8x16;
 
-use crate::formats::block::{BLOCK, first_block, positions};
+use crate::text::block::{BLOCK, first_block, positions};
 
 const STRIDE: usize = u64::BITS as usize;
 const EVEN: u64 = 0x5555_5555_5555_5555;

@@ -7,7 +7,7 @@ use super::plain::{Swap, copy_plain, plain_in, plain_len};
 use crate::document::{Arena, Entry, Map, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::block::{BLOCK, first_block};
+use crate::text::block::{BLOCK, first_block};
 
 /// Appends `value` to `out`, which is left as it was on a failure: a value that contains itself, one that is vast
 /// once its shared parts are spelt out, or an object of a script that has no JSON form.

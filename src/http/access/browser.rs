@@ -7,7 +7,7 @@ use axum::http::header::{HOST, ORIGIN};
 
 use super::forbidden;
 use crate::error::Error;
-use crate::formats::wildcard;
+use crate::text::wildcard;
 
 /// Names that nobody can register in the public DNS, as is any name without a dot.
 const PRIVATE_NAMES: &[&str] = &["*.localhost", "*.internal", "*.svc", "*.cluster.local"];

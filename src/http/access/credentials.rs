@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::Role;
-use crate::formats::config_text::Syntax;
+use crate::text::config_text::Syntax;
 
 const FORM: &str = "write {user: NAME, password: SECRET, role: write} or {api_key: 'ID:SECRET', role: manage}, \
     with quotes around a secret that is a number or has punctuation";

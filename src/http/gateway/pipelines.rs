@@ -7,13 +7,13 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value as Json, json};
 
 use super::{Attempt, Call, json_of};
+use crate::catalog::{Snapshot, Stored};
 use crate::http::params::Params;
 use crate::http::payload::Payload;
 use crate::http::reply;
 use crate::output::{Answered, segment};
 use crate::pipeline::Definition;
 use crate::processors::specs;
-use crate::store::{Snapshot, Stored};
 
 const KEPT_HERE: &str = "the cluster cannot run this pipeline, so only this replica of ingestd has it; other replicas \
     need it as a file in --pipelines, and so does this one after a restart unless it has --persist";

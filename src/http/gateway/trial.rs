@@ -8,11 +8,11 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 
 use super::{Attempt, Call};
+use crate::catalog::Snapshot;
 use crate::error::Error;
 use crate::http::App;
 use crate::http::params::Params;
 use crate::ingest::follow::{Purpose, View, Watch};
-use crate::store::Snapshot;
 
 const EMPTY_TRIAL: &str = r#"{"pipeline":{"processors":[]},"docs":[{"_source":{}}]}"#;
 

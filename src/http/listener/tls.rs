@@ -10,7 +10,7 @@ use rustls::server::WebPkiClientVerifier;
 use rustls::{RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
 
-use crate::formats::config_text::without_bom;
+use crate::text::config_text::without_bom;
 
 /// TLS on the listener.
 #[derive(Clone, clap::Args)]

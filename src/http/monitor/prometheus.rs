@@ -9,10 +9,10 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 
 use super::Traffic;
+use crate::catalog::Snapshot;
 use crate::http::App;
 use crate::output::Output;
 use crate::pipeline::Totals;
-use crate::store::Snapshot;
 
 pub async fn metrics(State(app): State<Arc<App>>) -> Response {
     // It takes no turn with other work, all of which may be waiting for a cluster.

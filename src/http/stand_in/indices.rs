@@ -8,14 +8,14 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde_json::{Map, Value as Json, json};
 
+use crate::catalog::{Entry, Indices, Kind, Snapshot};
 use crate::error::Error;
-use crate::formats::date::ZonedDateTime;
 use crate::http::params::InPath;
 use crate::http::payload::Payload;
 use crate::http::reply::{self, Reply};
 use crate::http::{App, no_such_path};
 use crate::ingest::resolve_index;
-use crate::store::{Entry, Indices, Kind, Snapshot};
+use crate::java::time::ZonedDateTime;
 
 /// These share one space of names.
 const TARGETS: [Kind; 3] = [Kind::Index, Kind::Alias, Kind::DataStream];

@@ -7,12 +7,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
 use super::indices::{change, remove};
+use crate::catalog::{Entry, Kind};
 use crate::error::{Error, Exception};
 use crate::http::App;
 use crate::http::params::InPath;
 use crate::http::payload::Payload;
 use crate::http::reply::{self, Reply};
-use crate::store::{Entry, Kind};
 
 #[derive(Deserialize)]
 struct Request {

@@ -10,12 +10,12 @@ use axum::routing::get;
 use serde_json::{Map, Value as Json, json};
 
 use super::indices::{change, remove};
+use crate::catalog::{Entry, Kind};
 use crate::error::{Error, Exception};
 use crate::http::App;
 use crate::http::params::{InPath, Params};
 use crate::http::payload::Payload;
 use crate::http::reply::{self, Reply};
-use crate::store::{Entry, Kind};
 
 /// One kind of template, and what the API calls it.
 #[derive(Clone, Copy)]

@@ -6,9 +6,9 @@ use serde_json::value::RawValue;
 
 use crate::document::{Arena, Metadata, json};
 use crate::error::{Error, Failure};
-use crate::formats::json_members::{Members, Text};
 use crate::ingest::journey::Arrival;
 use crate::ingest::simulate::ANY_VERSION;
+use crate::text::json_members::{Members, Text};
 
 const MAX_ID_BYTES: usize = 512;
 

@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 
 use super::action::Op;
 use crate::document::json;
-use crate::formats::json_members::Members;
 use crate::ingest::filter_path::{FilterPath, Place};
 use crate::output::Refusal;
+use crate::text::json_members::Members;
 
 /// What Elasticsearch calls a document that ended before it got an id.
 pub const NO_ID: &str = "auto-generated";

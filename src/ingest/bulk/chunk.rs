@@ -11,10 +11,10 @@ use super::answer::Answer;
 use super::request::Item;
 use crate::document::{Arena, Map, json};
 use crate::error::{Error, Failure};
-use crate::formats::date::ZonedDateTime;
 use crate::ingest::follow::START_OVER;
 use crate::ingest::journey::Journeys;
 use crate::ingest::{Input, Worker, log_failure};
+use crate::java::time::ZonedDateTime;
 use crate::output::{Format, Letter, Refusal, Tally};
 
 /// What is the same for all items of a request.

@@ -25,9 +25,9 @@ use super::Engine;
 use super::answer::Allowance;
 use super::filter_path::FilterPath;
 use super::journey::Journeys;
+use crate::catalog::Snapshot;
 use crate::error::Error;
 use crate::output::{Fault, Forwarding, Output, Tally};
-use crate::store::Snapshot;
 
 /// A request with documents.
 pub struct Batch {

@@ -7,16 +7,16 @@ use serde_json::{Map, Value as Json, json};
 
 use super::action::{Defaults, check_id, invalid};
 use super::answer::NO_ID;
+use crate::catalog::{Entry, Kind, Snapshot};
 use crate::document::{self, Metadata, json};
 use crate::error::{Error, Failure};
-use crate::formats::date::ZonedDateTime;
 use crate::ingest::answer::write_each;
 use crate::ingest::journey::Journeys;
 use crate::ingest::simulate::{ANY_VERSION, read_entry};
 use crate::ingest::{Engine, write_json};
+use crate::java::time::ZonedDateTime;
 use crate::pipeline::Definition;
 use crate::processors::specs;
-use crate::store::{Entry, Kind, Snapshot};
 
 /// What Elasticsearch calls a simulated document that has no id.
 const NO_SIMULATED_ID: &str = "<n/a>";

@@ -7,11 +7,11 @@ use bytes::Bytes;
 use super::action::Action;
 use super::chunk::{Chunk, Context, Form, Sent};
 use super::{Batch, Processed};
+use crate::catalog::Snapshot;
 use crate::error::Error;
 use crate::ingest::follow::{View, Watch};
 use crate::ingest::{Engine, log_failure};
 use crate::output::{Fault, Outcome, Output, Refusal, Retry};
-use crate::store::Snapshot;
 
 /// A batch whose pipelines have run, and whose answer has gaps.
 pub struct Prepared(Vec<Chunk>);

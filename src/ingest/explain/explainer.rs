@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use serde_json::value::RawValue;
 
 use super::{Status, Trace, TracedStep};
+use crate::catalog::{Snapshot, Source, Stored};
 use crate::document::{Arena, Budget, Document, Path, Value, json};
 use crate::error::{Error, Failure};
-use crate::formats::json_diff::{Change, each_change};
 use crate::pipeline::{Flow, Mismatch, Observer, Outcome, Pipeline, Step};
-use crate::store::{Snapshot, Source, Stored};
+use crate::text::json_diff::{Change, each_change};
 
 /// The size of one trace, roughly as JSON.
 const MAX_TRACE_BYTES: usize = 4 << 20;

@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 
 pub use self::explainer::Explainer;
 use crate::error::Error;
-use crate::formats::json_diff::Change;
 use crate::pipeline::Mismatch;
+use crate::text::json_diff::Change;
 
 /// One document's way through its pipelines.
 #[derive(Debug, Serialize)]

@@ -11,8 +11,8 @@ use self::memory::Memory;
 use self::questions::Found;
 pub use self::view::{Purpose, View};
 pub use self::watch::{START_OVER, Watch};
+use crate::catalog::{IndexPipelines, Stored};
 use crate::output::Cluster;
-use crate::store::{IndexPipelines, Stored};
 
 /// What a gateway knows of its cluster.
 pub struct Follower {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use reqwest::{Method, StatusCode};
 use serde_json::Value as Json;
 
+use crate::catalog::{Entry, IndexPipelines, Indices, Kind, Snapshot, Stored};
 use crate::output::{Caller, Cluster, Fault, segment};
-use crate::pipeline::{Definition, NoteKind};
-use crate::store::{Entry, IndexPipelines, Indices, Kind, Snapshot, Stored};
+use crate::pipeline::{Definition, Meaning, NoteKind};
 use crate::throttle::Throttle;
 
 /// What the cluster has under a pipeline's id.
@@ -69,7 +69,9 @@ impl Asker {
         if last.as_ref().and_then(Found::definition) == Some(&definition) {
             return Ok(last);
         }
-        Ok(tokio::task::spawn_blocking(move || compile(&id, definition, &snapshot)).await.ok())
+        let is_elasticsearch = self.cluster.is_elasticsearch(&self.caller).await?;
+        let meaning = if is_elasticsearch { Meaning::Elasticsearch } else { Meaning::OpenSearch };
+        Ok(tokio::task::spawn_blocking(move || compile(meaning, &id, definition, &snapshot)).await.ok())
     }
 
     /// The pipelines of the index that a document for `name` is written to.
@@ -140,8 +142,8 @@ impl Asker {
     }
 }
 
-fn compile(id: &str, definition: Definition, snapshot: &Snapshot) -> Found {
-    let stored = match snapshot.compile(id, definition.clone()) {
+fn compile(meaning: Meaning, id: &str, definition: Definition, snapshot: &Snapshot) -> Found {
+    let stored = match snapshot.compile_as(meaning, id, definition.clone()) {
         Ok(stored) => Arc::new(stored),
         Err(error) => {
             // The reason can quote an option, and options can be keys.
@@ -150,7 +152,9 @@ fn compile(id: &str, definition: Definition, snapshot: &Snapshot) -> Found {
         }
     };
     for note in stored.pipeline.notes() {
-        if let NoteKind::Lacks(file) = &note.kind {
+        if let NoteKind::Differs(_) = &note.kind {
+            return Found::Lacking(stored.clone());
+        } else if let NoteKind::Lacks(file) = &note.kind {
             tracing::info!(pipeline = id, "left to the cluster where possible: {file} is not here");
             return Found::Lacking(stored.clone());
         }

@@ -11,8 +11,8 @@ use tokio::time::{Instant, timeout_at};
 use super::Follower;
 use super::memory::Memory;
 use super::questions::{Asker, Found};
+use crate::catalog::{IndexPipelines, Snapshot};
 use crate::output::{Caller, Fault, segment, stays_in_place};
-use crate::store::{IndexPipelines, Snapshot};
 
 /// What a request does with the results of pipelines.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 use super::memory::lock;
 use super::questions::Found;
 use super::{Purpose, View};
+use crate::catalog::{IndexPipelines, Snapshot, Stored, Upstream};
 use crate::error::Error;
-use crate::store::{IndexPipelines, Snapshot, Stored, Upstream};
 
 /// The type of the error that asks for a document to be run anew, as one of its pipelines is now left to the cluster.
 pub const START_OVER: &str = "start_over";

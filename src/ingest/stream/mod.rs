@@ -15,10 +15,10 @@ use super::explain::{Explainer, Trace};
 use super::plain::PlainRun;
 use super::profile::Profile;
 use super::{Engine, Worker};
+use crate::catalog::{Snapshot, Stored, in_file, io_error};
 use crate::error::Error;
-use crate::formats::regex::Regex;
+use crate::java::regex::Regex;
 use crate::pipeline::Flow;
-use crate::store::{Snapshot, Stored, in_file, io_error};
 
 /// How long a pipe is quiet before an event of several lines is taken to be whole.
 const PAUSE: Duration = Duration::from_millis(500);

@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::error::{Error, Exception};
-use crate::formats::regex::Regex;
 use crate::ingest::Input;
+use crate::java::regex::Regex;
 
 /// The size of one event. Input with no end of line in sight must not fill the memory.
 const MAX_EVENT_BYTES: usize = 100 << 20;
@@ -238,7 +238,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::formats::regex::Flags;
+    use crate::java::regex::Flags;
 
     fn split(bytes: &[u8], piece_len: usize, first_line: Option<&Regex>) -> Vec<(usize, String)> {
         let (mut splitter, mut found) = (Splitter::new(None, first_line), Vec::new());

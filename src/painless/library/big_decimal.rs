@@ -9,7 +9,7 @@ use super::object::natural_order;
 use super::prelude::*;
 use super::registry::Definition;
 use super::signature::{Arg, Returned, mismatch};
-use crate::formats::decimal::{Context, Decimal, DecimalError, MAX_DIGITS, Rounding, allow_bits};
+use crate::java::decimal::{Context, Decimal, DecimalError, MAX_DIGITS, Rounding, allow_bits};
 
 const CLASS: Class = Class::new("java.math.BigDecimal", &[Kind::BigDecimal]);
 const CONTEXT: Class = Class::new("java.math.MathContext", &[Kind::MathContext]);

@@ -8,7 +8,7 @@ use super::integer::not_a_number;
 use super::prelude::*;
 use super::registry::Definition;
 use super::signature::{Arg, Returned, mismatch};
-use crate::formats::decimal::{DecimalError, MAX_BITS, MAX_DIGITS, allow_bits};
+use crate::java::decimal::{DecimalError, MAX_BITS, MAX_DIGITS, allow_bits};
 use crate::painless::runtime::cast::to_numeric;
 
 const CLASS: Class = Class::new("java.math.BigInteger", &[Kind::BigInteger]);

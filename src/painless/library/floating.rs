@@ -8,7 +8,7 @@ use super::math::{larger, smaller};
 use super::prelude::*;
 use super::registry::Definition;
 use super::signature::{Arg, Returned};
-use crate::document::convert;
+use crate::transforms::convert;
 
 pub(super) fn define(library: &mut Library) {
     let mut class = library.define(Class::new("java.lang.Float", &[Kind::Float]));

@@ -133,7 +133,7 @@ fn digits(sign: &str, mut magnitude: u64, radix: i32) -> String {
 #[cold]
 pub(super) fn not_a_number(text: &str, radix: u32) -> Failure<'_> {
     match radix {
-        10 => crate::document::convert::not_a_number(text),
+        10 => crate::transforms::convert::not_a_number(text),
         _ => failure!(NUMBER_FORMAT, "For input string: \"{text}\" under radix {radix}"),
     }
 }

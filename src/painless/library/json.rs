@@ -1,8 +1,9 @@
 //! `Json`.
 
 use super::prelude::*;
-use crate::document::{decode, json};
-use crate::formats::json_layout::indent;
+use crate::document::json;
+use crate::text::json_layout::indent;
+use crate::transforms::decode;
 
 pub(super) fn define(library: &mut Library) {
     let mut class = library.define(Class::new("org.elasticsearch.painless.api.Json", &[]));

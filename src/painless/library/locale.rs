@@ -1,8 +1,8 @@
 //! `Locale`.
 
 use super::prelude::*;
-use crate::formats::date;
-use crate::formats::number_pattern::Separators;
+use crate::java::number_pattern::Separators;
+use crate::java::time as date;
 
 /// A language and a country, either of which may be empty.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ use super::prelude::*;
 use super::signature::{Position, arg};
 use super::string::CHAR_SEQUENCE;
 use super::utf16::Utf16;
-use crate::formats::regex::{BadReplacement, Captures, Subject};
+use crate::java::regex::{BadReplacement, Captures, Subject};
 
 /// The bytes of a group that took part in a match.
 type Span = Option<(usize, usize)>;

@@ -8,8 +8,8 @@ use super::integer::NUMBER;
 use super::locale::Locale;
 use super::prelude::*;
 use super::registry::Definition;
-use crate::formats::decimal::{Decimal, MAX_DIGITS, Rounding};
-use crate::formats::number_pattern::{NumberPattern, Separators};
+use crate::java::decimal::{Decimal, MAX_DIGITS, Rounding};
+use crate::java::number_pattern::{NumberPattern, Separators};
 
 const CLASS: Class = Class::new("java.text.DecimalFormat", &[Kind::NumberFormat]);
 

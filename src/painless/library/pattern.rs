@@ -5,7 +5,7 @@ use super::matcher::Matcher;
 use super::prelude::*;
 use super::signature::arg;
 use super::stream::Stream;
-use crate::formats::regex::{Flags, Regex, SyntaxError};
+use crate::java::regex::{Flags, Regex, SyntaxError};
 
 /// The class of regular expression literals.
 pub static PATTERN: Class = Class::new("java.util.regex.Pattern", &[Kind::Pattern]);

@@ -1,8 +1,8 @@
 //! `Processors`: some ingest processors as functions.
 
 use super::prelude::*;
-use crate::document::decode;
-use crate::document::network::{FlowPart, flow, incomplete_flow, uri_parts};
+use crate::transforms::decode;
+use crate::transforms::network::{FlowPart, flow, incomplete_flow, uri_parts};
 
 type Text = Option<&'static str>;
 type Any = Value<'static>;

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use crate::document::{Arena, List, Map, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::date::ZonedDateTime;
+use crate::java::time::ZonedDateTime;
 use crate::painless::runtime::{Vm, cast};
 use crate::painless::types::{Kind, Type};
 use crate::painless::{Object, Outcome};

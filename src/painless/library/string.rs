@@ -7,8 +7,8 @@ use super::prelude::*;
 use super::signature::{Position, arg};
 use super::stream::Stream;
 use super::utf16::Utf16;
-use crate::formats::digest::Algorithm;
-use crate::formats::number::java_trim;
+use crate::hashing::digest::Algorithm;
+use crate::java::number::java_trim;
 use crate::painless::runtime::{cast, operators};
 
 /// The methods that strings share with `StringBuilder`.
@@ -84,7 +84,7 @@ fn last_index_of<'a>(text: Utf16<'a>, part: &str, from: i32, vm: &Vm<'a>) -> Opt
 #[inline]
 fn find(text: &str, part: &str) -> Option<usize> {
     match part.as_bytes() {
-        [byte] => crate::formats::block::find_near(*byte, text.as_bytes()),
+        [byte] => crate::text::block::find_near(*byte, text.as_bytes()),
         part => memchr::memmem::find(text.as_bytes(), part),
     }
 }

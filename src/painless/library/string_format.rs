@@ -9,7 +9,7 @@ use super::prelude::*;
 use super::signature::arg;
 use super::time::date_format::print_conversion;
 use super::utf16::{Utf16, units_in};
-use crate::formats::decimal::{Context, Decimal, Rounding};
+use crate::java::decimal::{Context, Decimal, Rounding};
 
 /// One `%[index$][flags][width][.precision]conversion`.
 #[derive(Clone, Copy)]

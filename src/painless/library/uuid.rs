@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use ::uuid::{Builder, Uuid};
 
 use super::prelude::*;
-use crate::formats::digest::Algorithm;
+use crate::hashing::digest::Algorithm;
 
 const CLASS: Class = Class::new("java.util.UUID", &[Kind::Uuid]);
 

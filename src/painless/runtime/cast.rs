@@ -3,7 +3,7 @@
 use crate::document::Value;
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::decimal::Numeral;
+use crate::java::decimal::Numeral;
 use crate::painless::Outcome;
 use crate::painless::types::{Base, Kind, Type};
 

@@ -7,7 +7,7 @@ use super::cast::{double_of, float_of, int_of, long_of, null_operand};
 use crate::document::{Arena, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::decimal::MAX_DIGITS;
+use crate::java::decimal::MAX_DIGITS;
 use crate::painless::Outcome;
 use crate::painless::syntax::ast::{Arithmetic, Comparison, UnaryOp};
 use crate::painless::types::Kind;

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::error::Exception;
-use crate::formats::date::{InputFormat, Locale, Miss, OutputFormat, PatternError, Zone, ZonedDateTime, traps};
+use crate::java::time::{InputFormat, Locale, Miss, OutputFormat, PatternError, Zone, ZonedDateTime, traps};
 use crate::pipeline::Mismatch;
 use crate::processors::prelude::*;
 

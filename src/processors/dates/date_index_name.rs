@@ -1,5 +1,5 @@
 use super::date::{Formats, locale_of, print, read, zone_of};
-use crate::formats::date::{Locale, OutputFormat, Zone};
+use crate::java::time::{Locale, OutputFormat, Zone};
 use crate::pipeline::Mismatch;
 use crate::processors::prelude::*;
 

@@ -1,4 +1,4 @@
-use crate::formats::duration::nanoseconds;
+use crate::parse::duration::nanoseconds;
 use crate::processors::prelude::*;
 
 struct Duration;

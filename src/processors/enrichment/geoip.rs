@@ -1,7 +1,7 @@
 use std::sync::{Arc, Once};
 
 use crate::error::ForOption;
-use crate::formats::ip;
+use crate::parse::ip;
 use crate::pipeline::NoteKind;
 use crate::processors::prelude::*;
 use crate::resources::{Database, Properties};

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::error::ForOption;
-use crate::formats::ip::{self, Cidr};
-use crate::formats::regex::{Flags, Regex};
+use crate::java::regex::{Flags, Regex};
+use crate::parse::ip::{self, Cidr};
 use crate::processors::prelude::*;
 use crate::resources::{Intervals, Table};
 

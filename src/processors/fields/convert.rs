@@ -1,5 +1,5 @@
-use crate::document::convert::{to_bool, to_double, to_float, to_int, to_long};
 use crate::processors::prelude::*;
+use crate::transforms::convert::{to_bool, to_double, to_float, to_int, to_long};
 
 #[derive(Deserialize, JsonSchema)]
 struct Options {
@@ -38,7 +38,7 @@ fn build(options: Options, _: &mut Env<'_>) -> Result<Convert, Error> {
 
 fn to_ip<'a>(value: Value<'a>, _: &'a Arena) -> Result<Value<'a>, Failure<'a>> {
     match value {
-        Value::Str(text) => Ok(crate::formats::ip::parse(text).map(|_| value)?),
+        Value::Str(text) => Ok(crate::parse::ip::parse(text).map(|_| value)?),
         _ => Err(failure!(CLASS_CAST, "class {} cannot be cast to class java.lang.String", value.class_name())),
     }
 }

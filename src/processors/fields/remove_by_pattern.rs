@@ -1,6 +1,6 @@
 use crate::document::is_metadata;
-use crate::formats::wildcard;
 use crate::processors::prelude::*;
+use crate::text::wildcard;
 
 const FORBIDDEN: [char; 11] = [' ', ',', '#', ':', '"', '\\', '<', '|', '>', '/', '?'];
 

@@ -21,7 +21,7 @@ impl Control for Call {
     fn run<'a>(&'a self, run: &mut Run<'_, 'a>) -> Result<Flow, Failure<'a>> {
         let name = self.name.render(run.doc())?;
         let missing = || failure!(ILLEGAL_ARGUMENT, "Pipeline processor configured for non-existent pipeline [{name}]");
-        match run.catalog().pipeline(name) {
+        match run.catalog().pipeline(name).map_err(|_| failure!(INTERRUPTED, "pipeline [{name}] is not at hand"))? {
             Some(pipeline) => run.call(pipeline),
             None if self.ignore_missing_pipeline => {
                 run.forgive(missing);

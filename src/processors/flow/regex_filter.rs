@@ -1,4 +1,4 @@
-use crate::formats::regex::{Flags, Regex};
+use crate::java::regex::{Flags, Regex};
 use crate::processors::extract::source_text;
 use crate::processors::prelude::*;
 

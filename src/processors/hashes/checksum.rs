@@ -2,7 +2,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use num_bigint::BigUint;
 
 use crate::document::json;
-use crate::formats::digest::Algorithm;
+use crate::hashing::digest::Algorithm;
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

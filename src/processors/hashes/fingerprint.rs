@@ -3,8 +3,8 @@ use base64::prelude::BASE64_STANDARD;
 use smallvec::SmallVec;
 
 use crate::document::compare_text;
-use crate::formats::date::{Field, Parts, WeekRule};
-use crate::formats::digest::Algorithm;
+use crate::hashing::digest::Algorithm;
+use crate::java::time::{Field, Parts, WeekRule};
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

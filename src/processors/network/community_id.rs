@@ -1,5 +1,5 @@
-use crate::document::network::{FlowPart, flow, incomplete_flow};
 use crate::processors::prelude::*;
+use crate::transforms::network::{FlowPart, flow, incomplete_flow};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]

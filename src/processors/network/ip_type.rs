@@ -1,6 +1,6 @@
 use std::net::IpAddr;
 
-use crate::formats::ip;
+use crate::parse::ip;
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

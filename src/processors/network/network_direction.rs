@@ -1,6 +1,6 @@
 use std::net::IpAddr;
 
-use crate::formats::ip::{self, Cidr, IpError};
+use crate::parse::ip::{self, Cidr, IpError};
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,5 +1,5 @@
-use crate::document::network::uri_parts;
 use crate::processors::prelude::*;
+use crate::transforms::network::uri_parts;
 
 #[derive(Deserialize, JsonSchema)]
 struct UriParts {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::error::ForOption;
-use crate::formats::user_agent::{Agent, Product};
+use crate::parse::user_agent::{Agent, Product};
 use crate::processors::prelude::*;
 use crate::resources::Agents;
 

@@ -1,5 +1,5 @@
-use crate::document::decode;
 use crate::processors::prelude::*;
+use crate::transforms::decode;
 
 struct Bytes;
 

@@ -2,12 +2,12 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use crate::document::convert::{float, integer};
-use crate::formats::cef::{self, CefError, Type};
-use crate::formats::date::{InputFormat, Instant, Locale, Zone, ZonedDateTime};
-use crate::formats::ip;
+use crate::java::time::{InputFormat, Instant, Locale, Zone, ZonedDateTime};
+use crate::parse::cef::{self, CefError, Type};
+use crate::parse::ip;
 use crate::processors::extract::{in_arena, source_text};
 use crate::processors::prelude::*;
+use crate::transforms::convert::{float, integer};
 
 #[derive(Deserialize, JsonSchema)]
 struct Options {

@@ -1,4 +1,4 @@
-use crate::formats::csv_line::{self, Cell, Cells};
+use crate::parse::csv_line::{self, Cell, Cells};
 use crate::processors::extract::source_text;
 use crate::processors::prelude::*;
 

@@ -1,4 +1,4 @@
-use crate::formats::dissect::{Dissect, Output, Values};
+use crate::parse::dissect::{Dissect, Output, Values};
 use crate::pipeline::Mismatch;
 use crate::processors::extract::{mismatch, sort_as_hash_map, source_text};
 use crate::processors::prelude::*;

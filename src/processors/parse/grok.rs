@@ -1,11 +1,11 @@
 use smallvec::SmallVec;
 
-use crate::document::convert::{float, integer};
-use crate::formats::grok::{Bank, Definitions, Field, Grok, GrokError, Library, Type};
-use crate::formats::regex::{Captures, GaveUp};
+use crate::java::regex::{Captures, GaveUp};
+use crate::parse::grok::{Bank, Definitions, Field, Grok, GrokError, Library, Type};
 use crate::pipeline::Mismatch;
 use crate::processors::extract::{mismatch, sort_as_hash_map, source_text};
 use crate::processors::prelude::*;
+use crate::transforms::convert::{float, integer};
 
 #[derive(Deserialize, JsonSchema)]
 struct Options {

@@ -1,7 +1,7 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 
 use crate::document::json;
-use crate::formats::date::Instant;
+use crate::java::time::Instant;
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]

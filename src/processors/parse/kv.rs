@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 
-use crate::formats::key_value::{self, Trimmer};
-use crate::formats::regex::{Flags, Regex};
+use crate::java::regex::{Flags, Regex};
+use crate::parse::key_value::{self, Trimmer};
 use crate::processors::extract::{gather, in_arena};
 use crate::processors::prelude::*;
 

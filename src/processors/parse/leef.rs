@@ -1,4 +1,4 @@
-use crate::formats::leef::Event;
+use crate::parse::leef::Event;
 use crate::processors::extract::{gather, in_arena, source_text};
 use crate::processors::prelude::*;
 

@@ -1,4 +1,4 @@
-use crate::formats::syslog::{Element, FACILITIES, Message, SEVERITIES};
+use crate::parse::syslog::{Element, FACILITIES, Message, SEVERITIES};
 use crate::processors::extract::{gather, in_arena, source_text};
 use crate::processors::prelude::*;
 

@@ -1,5 +1,5 @@
-use crate::document::write_as_go;
 use crate::processors::prelude::*;
+use crate::transforms::go_text::write_as_go;
 
 #[derive(Deserialize, JsonSchema)]
 struct JoinKv {

@@ -1,7 +1,7 @@
-use crate::document::export::{Delimited, Row, Xml};
 use crate::document::{is_metadata, json};
-use crate::formats::wildcard;
 use crate::processors::prelude::*;
+use crate::text::wildcard;
+use crate::transforms::export::{Delimited, Row, Xml};
 
 #[derive(Deserialize, JsonSchema)]
 struct Options {

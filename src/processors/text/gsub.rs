@@ -1,4 +1,4 @@
-use crate::formats::regex::{BadReplacement, Flags, Regex, Replacement};
+use crate::java::regex::{BadReplacement, Flags, Regex, Replacement};
 use crate::processors::extract::replaced;
 use crate::processors::prelude::*;
 

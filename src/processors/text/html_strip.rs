@@ -1,4 +1,4 @@
-use crate::formats::html;
+use crate::parse::html;
 use crate::processors::prelude::*;
 
 struct HtmlStrip;

@@ -1,7 +1,7 @@
 use std::fmt;
 
-use crate::formats::digest::Algorithm;
-use crate::formats::regex::{Flags, Regex};
+use crate::hashing::digest::Algorithm;
+use crate::java::regex::{Flags, Regex};
 use crate::processors::extract::replaced;
 use crate::processors::prelude::*;
 

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::formats::grok::{Definitions, Grok, Library};
+use crate::parse::grok::{Definitions, Grok, Library};
 use crate::processors::parse::grok;
 use crate::processors::prelude::*;
 

@@ -1,4 +1,4 @@
-use crate::formats::number::java_trim;
+use crate::java::number::java_trim;
 use crate::processors::prelude::*;
 
 struct Trim;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::date::Date;
 use super::prelude::*;
 use super::time_zone::TimeZone;
-use crate::formats::date::carried_over;
+use crate::java::time::carried_over;
 
 const CLASS: Class = Class::new("java.util.GregorianCalendar", &[Kind::Calendar]);
 const WEEKS: WeekRule = WeekRule::SUNDAY_START;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::prelude::*;
 use super::time_zone::TimeZone;
-use crate::formats::date::{LegacyPattern, Locale};
+use crate::java::time::{LegacyPattern, Locale};
 
 const CLASS: Class = Class::new("java.util.Date", &[Kind::Date]);
 

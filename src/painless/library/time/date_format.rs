@@ -4,7 +4,7 @@ use super::date::Date;
 use super::prelude::*;
 use super::temporal::temporal_of;
 use super::time_zone::TimeZone;
-use crate::formats::date::LegacyPattern;
+use crate::java::time::LegacyPattern;
 use crate::painless::library::locale::Locale;
 
 const CLASS: Class = Class::new("java.text.SimpleDateFormat", &[Kind::DateFormat]);

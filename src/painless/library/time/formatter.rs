@@ -2,7 +2,7 @@
 
 use super::accessor::unusable;
 use super::prelude::*;
-use crate::formats::date::{Miss, Pattern, Reading, ResolverStyle, SignStyle, java_constant};
+use crate::java::time::{Miss, Pattern, Reading, ResolverStyle, SignStyle, java_constant};
 use crate::painless::library::Prepared;
 use crate::painless::library::locale::Locale;
 

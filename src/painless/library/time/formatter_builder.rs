@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::formatter::Formatter;
 use super::prelude::*;
-use crate::formats::date::{Builder, NameStyle, PatternError, SignStyle};
+use crate::java::time::{Builder, NameStyle, PatternError, SignStyle};
 use crate::painless::library::Prepared;
 use crate::painless::library::locale::Locale;
 

@@ -1,4 +1,4 @@
-//! `java.time`, and the date classes that came before it. The calendar itself is in [`crate::formats::date`].
+//! `java.time`, and the date classes that came before it. The calendar itself is in [`crate::java::time`].
 
 pub mod accessor;
 mod adjusters;
@@ -27,7 +27,7 @@ use super::Library;
 
 mod prelude {
     pub(super) use super::temporal::define_shape;
-    pub(super) use crate::formats::date::{
+    pub(super) use crate::java::time::{
         DateError, Duration, Field, Instant, LocalDate, LocalDateTime, LocalTime, Offset, Parts, Period, Shape,
         Temporal, TextStyle, Unit, WeekRule, Zone, ZonedDateTime,
     };

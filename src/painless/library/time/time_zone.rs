@@ -1,7 +1,7 @@
 //! `TimeZone`.
 
 use super::prelude::*;
-use crate::formats::date::legacy_ids;
+use crate::java::time::legacy_ids;
 
 const CLASS: Class = Class::new("java.util.TimeZone", &[Kind::TimeZone]);
 

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::accessor::lacking;
 use super::prelude::*;
-use crate::formats::date::{NameStyle, ZoneError, legacy_ids};
+use crate::java::time::{NameStyle, ZoneError, legacy_ids};
 use crate::painless::library::Prepared;
 
 type This = java::ZoneId;

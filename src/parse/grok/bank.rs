@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::GrokError;
 use super::library::{Definitions, Library};
 use super::reference::{Reference, Token, tokens};
-use crate::formats::regex::{MAX_PATTERN_BYTES, Regex};
+use crate::java::regex::{MAX_PATTERN_BYTES, Regex};
 
 /// How many definitions may lie between a pattern and plain text.
 const MAX_DEPTH: usize = 50;

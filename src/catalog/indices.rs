@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::error::{Error, Exception};
-use crate::formats::wildcard;
+use crate::text::wildcard;
 
 const MAX_ENTRIES: usize = 10_000;
 const MAX_BYTES: ByteSize = ByteSize::mib(64);

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Text, Value};
+use crate::document::{Text, Value};
 use crate::error::Failure;
 
 /// Appends `value`.

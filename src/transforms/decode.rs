@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::convert::not_a_number;
-use super::json::Reader;
-use super::{Arena, Map, Value};
+use crate::document::json::Reader;
+use crate::document::{Arena, Map, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::byte_size::{self, SizeError};
-use crate::formats::form_encoding;
+use crate::java::form_encoding;
+use crate::parse::byte_size::{self, SizeError};
 
 /// The number of bytes in a size such as `1.5kb`.
 pub fn byte_size<'a>(text: &'a str, arena: &'a Arena) -> Result<i64, Failure<'a>> {

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 pub use self::dictionary::{Extension, Type, extensions};
 use super::escaped;
-use super::number::java_trim;
-use super::regex::{Flags, GaveUp, Regex};
+use crate::java::number::java_trim;
+use crate::java::regex::{Flags, GaveUp, Regex};
 
 /// What is wrong with an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

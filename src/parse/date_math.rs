@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::date::{DateError, Field, InputFormat, Locale, OutputFormat, Unit, Zone, ZonedDateTime};
+use crate::java::time::{DateError, Field, InputFormat, Locale, OutputFormat, Unit, Zone, ZonedDateTime};
 
 const DEFAULT_FORMAT: &str = "uuuu.MM.dd";
 /// No name is longer than 255 bytes, so no useful expression comes near this.

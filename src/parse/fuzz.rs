@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::regex::{Flags, GaveUp, Regex};
 use super::*;
+use crate::java::form_encoding;
+use crate::java::regex::{Flags, GaveUp, Regex};
 
 const PIECES: &str = concat!(
     r#"(CEF:0\|a\|b\|c\|d\|e\|f\||LEEF:2.0\|a\|b\|c\|d\||<14>|<14>1 - - - - - |Oct 11 22:14:15 )?"#,

@@ -15,10 +15,10 @@ pub use self::indices::{Entry, IndexPipelines, IndexRule, Indices, Kind};
 pub use self::source::{Source, in_file, io_error};
 pub use self::upstream::Upstream;
 use crate::error::{Error, Exception};
-use crate::formats::wildcard;
-use crate::pipeline::{Catalog, Definition, NoteKind, Pipeline, Toolkit};
+use crate::pipeline::{Catalog, Definition, Interrupted, Meaning, NoteKind, Pipeline, Toolkit};
 use crate::processors;
 use crate::resources::Resources;
+use crate::text::wildcard;
 
 /// A pipeline with its definition.
 pub struct Stored {
@@ -48,7 +48,13 @@ impl Snapshot {
 
     /// Compiles a pipeline without keeping it.
     pub fn compile(&self, id: &str, definition: Definition) -> Result<Stored, Error> {
+        self.compile_as(Meaning::Elasticsearch, id, definition)
+    }
+
+    /// [`Snapshot::compile`], with the results that `meaning` names.
+    pub fn compile_as(&self, meaning: Meaning, id: &str, definition: Definition) -> Result<Stored, Error> {
         let toolkit = Toolkit {
+            meaning,
             specs: processors::specs(),
             unsupported: processors::UNSUPPORTED,
             resources: &self.resources,
@@ -130,8 +136,8 @@ impl Snapshot {
 }
 
 impl Catalog for Snapshot {
-    fn pipeline(&self, id: &str) -> Option<&Pipeline> {
-        self.get(id).map(|stored| &stored.pipeline)
+    fn pipeline(&self, id: &str) -> Result<Option<&Pipeline>, Interrupted> {
+        Ok(self.get(id).map(|stored| &stored.pipeline))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::escaped;
-use super::regex::{CharClass, Flags, GaveUp, Regex, ReplaceError, SyntaxError};
+use crate::java::regex::{CharClass, Flags, GaveUp, Regex, ReplaceError, SyntaxError};
 
 /// Strips characters from both ends of a text.
 pub struct Trimmer {

@@ -10,8 +10,8 @@ use serde_json::Value as Json;
 use super::source::{in_file, io_error};
 use super::{Snapshot, Source, Stored};
 use crate::error::Error;
-use crate::formats::config_text::Syntax;
 use crate::pipeline::Definition;
+use crate::text::config_text::Syntax;
 
 /// What is escaped when an id becomes a file's name, so that no id reaches outside the folder.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'@');

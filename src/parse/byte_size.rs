@@ -1,6 +1,6 @@
 //! Sizes such as `1.5gb`, read as Elasticsearch reads them.
 
-use super::number::{java_trim, parse_float};
+use crate::java::number::{java_trim, parse_float};
 
 const UNITS: [&str; 6] = ["b", "kb", "mb", "gb", "tb", "pb"];
 

@@ -10,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use regex_filtered::mapper::{self, Mapper};
 use regex_filtered::model::Model;
 
-use super::regex::{Captures, Flags, GaveUp, Regex};
+use crate::java::regex::{Captures, Flags, GaveUp, Regex};
 
 /// The rules of the uap-core project (Apache-2.0, copyright Google Inc.).
 pub const BUILT_IN_RULES: &str = include_str!(env!("USER_AGENT_RULES"));

@@ -110,7 +110,7 @@ impl Dissect {
             let delimiter = cut.delimiter.as_str();
             let end = match (&cut.finder, delimiter.as_bytes()) {
                 (Some(finder), _) => finder.find(rest.as_bytes()),
-                (None, [byte]) => super::block::find_near(*byte, rest.as_bytes()),
+                (None, [byte]) => crate::text::block::find_near(*byte, rest.as_bytes()),
                 (None, _) => Some(rest.len()),
             };
             let end = end.ok_or((rest, delimiter))?;

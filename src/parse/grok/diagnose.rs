@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::bank::Bank;
 use super::reference::Reference;
-use crate::formats::Miss;
+use crate::parse::Miss;
 
 /// The most patterns that one diagnosis compiles.
 const MAX_TRIALS: u32 = 100;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use quick_xml::events::{BytesDecl, BytesStart, BytesText, Event};
 
-use super::{Arena, Value, json};
+use crate::document::{Arena, Value, json};
 use crate::error::Failure;
 use crate::failure;
 

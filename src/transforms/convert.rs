@@ -1,10 +1,10 @@
 //! Values into other types, by way of their text, as Elasticsearch's `convert` does it.
 
-use super::{Arena, Value};
+use crate::document::{Arena, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::date::{Zone, ZonedDateTime};
-use crate::formats::number::{java_trim, parse_float};
+use crate::java::number::{java_trim, parse_float};
+use crate::java::time::{Zone, ZonedDateTime};
 
 type Converted<'a> = Result<Value<'a>, Failure<'a>>;
 

@@ -13,7 +13,7 @@ use std::collections::HashMap;
 pub use self::bank::Bank;
 pub use self::library::{Definitions, Library};
 use super::Miss;
-use super::regex::{Captures, GaveUp, Regex, SyntaxError};
+use crate::java::regex::{Captures, GaveUp, Regex, SyntaxError};
 
 /// Why patterns or their definitions were refused.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

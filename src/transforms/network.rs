@@ -2,12 +2,12 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::{Arena, Map, Value};
+use crate::document::{Arena, Map, Value};
 use crate::error::Failure;
 use crate::failure;
-use crate::formats::community_id::{Flow, ICMP, ICMP_V6, WITH_PORTS, protocol_number};
-use crate::formats::ip::{self, IpError};
-use crate::formats::uri::Uri;
+use crate::hashing::community_id::{Flow, ICMP, ICMP_V6, WITH_PORTS, protocol_number};
+use crate::parse::ip::{self, IpError};
+use crate::parse::uri::Uri;
 
 impl<'a> From<IpError<'a>> for Failure<'a> {
     fn from(error: IpError<'a>) -> Self {

@@ -9,10 +9,10 @@ use serde_json::Value as Json;
 
 use super::Stored;
 use crate::error::{Error, Exception};
-use crate::formats::config_text::{Syntax, without_bom, without_comments};
-use crate::formats::outline::{Outline, Place};
 use crate::pipeline::{Definition, Note, NoteKind};
 use crate::processors::specs;
+use crate::text::config_text::{Syntax, without_bom, without_comments};
+use crate::text::outline::{Outline, Place};
 
 /// The longest text that is taken for a definition where no file was named.
 pub(super) const MAX_UNNAMED_BYTES: usize = 8 << 20;

@@ -1,0 +1,10 @@
+//! Tools for JSON, YAML and plain text. They know nothing of documents or pipelines.
+
+pub mod block;
+pub mod config_text;
+pub mod json_diff;
+pub mod json_layout;
+pub mod json_members;
+pub mod outline;
+pub mod printable;
+pub mod wildcard;
