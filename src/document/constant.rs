@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 
-use super::key::Fingerprint;
 use super::{Arena, Key, List, Map, Name, Value};
 
 /// An owned, immutable JSON value.
@@ -21,7 +20,7 @@ pub enum Constant {
 
 /// The entries of a [`Constant::Map`].
 #[derive(Clone, Debug, Default)]
-pub struct ConstantMap(IndexMap<Fingerprint, (Name, Constant), foldhash::fast::RandomState>);
+pub struct ConstantMap(IndexMap<Name, Constant, foldhash::fast::RandomState>);
 
 impl Constant {
     /// A value that the document may change freely. A map of any size costs the same until it is changed or walked.
@@ -64,7 +63,7 @@ impl From<&serde_json::Value> for Constant {
 
 impl<'k> FromIterator<(&'k str, Constant)> for Constant {
     fn from_iter<I: IntoIterator<Item = (&'k str, Constant)>>(entries: I) -> Self {
-        let entries = entries.into_iter().map(|(key, value)| (Key::new(key).print, (Name::new(key), value)));
+        let entries = entries.into_iter().map(|(key, value)| (Name::new(key), value));
         Self::Map(Box::new(ConstantMap(entries.collect())))
     }
 }
@@ -74,11 +73,11 @@ impl ConstantMap {
         self.0.len()
     }
 
-    pub(super) fn get(&self, print: Fingerprint) -> Option<(Key<'_>, &Constant)> {
-        self.0.get(&print).map(|(name, value)| (name.into(), value))
+    pub(super) fn get(&self, key: Key<'_>) -> Option<(Key<'_>, &Constant)> {
+        self.0.get_key_value(&key).map(|(name, value)| (name.into(), value))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Key<'_>, &Constant)> {
-        self.0.values().map(|(name, value)| (name.into(), value))
+        self.0.iter().map(|(name, value)| (name.into(), value))
     }
 }

@@ -1,17 +1,19 @@
 //! Map keys that carry their fingerprint, so that a compiled pipeline hashes each of its keys once.
 
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use foldhash::fast::RandomState;
 
 use crate::text::block::{BLOCK, short_block};
 
 /// Random, so that nobody can prepare a document whose keys collide. Odd, so that multiplying loses nothing.
-static SEEDS: LazyLock<[u64; 2]> = LazyLock::new(|| [fastrand::u64(..) | 1, fastrand::u64(..) | 1]);
+static SEED: LazyLock<u64> = LazyLock::new(|| fastrand::u64(..) | 1);
+static LONG_KEY_HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
-/// Two words by which text keys are compared. They hold the whole of a key that is shorter than a block, and 127 bits
-/// of hash of a longer one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// Two words by which keys are compared first. They hold the whole of a key that is shorter than a block. Of a longer
+/// one they hold only a hash and the length, so its text has to be compared too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Fingerprint {
     /// Its high bits are the best mixed.
     pub hash: u64,
@@ -28,21 +30,35 @@ impl Fingerprint {
         if bytes.len() >= BLOCK {
             return Self::of_long_text(bytes);
         }
-        let (block, seed) = (short_block(bytes), SEEDS[0]);
+        let (block, seed) = (short_block(bytes), *SEED);
         let rest = (block >> 64) as u64 | (bytes.len() as u64) << 56;
         Self { hash: (block as u64 ^ rest.wrapping_mul(seed).swap_bytes()).wrapping_mul(seed), rest }
     }
 
     #[inline(never)]
     fn of_long_text(bytes: &[u8]) -> Self {
-        let bits = xxh3_128_with_seed(bytes, SEEDS[1]);
-        Self { hash: bits as u64, rest: (bits >> 64) as u64 | Self::LONG }
+        let mut hasher = LONG_KEY_HASHER.build_hasher();
+        hasher.write(bytes);
+        Self { hash: hasher.finish(), rest: bytes.len() as u64 | Self::LONG }
+    }
+
+    /// Whether no other text has this fingerprint.
+    #[inline(always)]
+    pub fn is_unique(self) -> bool {
+        self.rest & Self::LONG == 0
     }
 
     /// For a key that is no text. Different ones can share it.
     pub fn of_java_hash(hash: i32) -> Self {
-        Self { hash: (hash as u64).wrapping_mul(SEEDS[0]), rest: Self::NO_TEXT }
+        Self { hash: (hash as u64).wrapping_mul(*SEED), rest: Self::NO_TEXT }
     }
+}
+
+/// What a map can be searched for. Its text is asked for only if its fingerprint does not settle the matter.
+pub(super) trait AsKey<'a>: Copy {
+    fn print(self) -> Fingerprint;
+
+    fn key(self) -> Key<'a>;
 }
 
 /// A text key and its fingerprint.
@@ -62,6 +78,30 @@ impl<'a> Key<'a> {
     /// The key as text.
     pub fn as_str(self) -> &'a str {
         self.text
+    }
+}
+
+impl<'a> AsKey<'a> for Key<'a> {
+    #[inline(always)]
+    fn print(self) -> Fingerprint {
+        self.print
+    }
+
+    #[inline(always)]
+    fn key(self) -> Self {
+        self
+    }
+}
+
+impl Hash for Key<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.print.hash);
+    }
+}
+
+impl indexmap::Equivalent<Name> for Key<'_> {
+    fn equivalent(&self, name: &Name) -> bool {
+        self.print == name.print && (self.print.is_unique() || self.text == &*name.text)
     }
 }
 
@@ -91,9 +131,54 @@ impl Name {
     }
 }
 
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        Key::from(self).hash(hasher);
+    }
+}
+
 impl<'a> From<&'a Name> for Key<'a> {
     #[inline(always)]
     fn from(name: &'a Name) -> Self {
         Self { text: &name.text, print: name.print }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::{Arena, Constant, Document, FieldPath, Map, Metadata, Value};
+    use crate::java::time::ZonedDateTime;
+
+    const ONE: &str = "a_key_of_more_than_a_block";
+    const OTHER: &str = "another_of_the_same_length";
+
+    /// The key `OTHER` with the fingerprint of `ONE`.
+    fn colliding() -> Key<'static> {
+        Key { text: OTHER, print: Key::new(ONE).print }
+    }
+
+    #[test]
+    fn long_keys_whose_hashes_collide_stay_apart() {
+        let arena = Arena::default();
+        let map = Map::new(&arena);
+        map.insert(ONE, 1);
+        assert!(map.get(colliding()).is_none() && map.remove(colliding()).is_none());
+        assert!(map.insert(colliding(), 2).is_none());
+        assert!(map.get(ONE) == Some(Value::Int(1)) && map.get(colliding()) == Some(Value::Int(2)));
+        assert!(map.remove(ONE) == Some(Value::Int(1)));
+        assert!(map.get(ONE).is_none() && map.get(colliding()) == Some(Value::Int(2)));
+    }
+
+    #[test]
+    fn paths_and_constants_tell_colliding_keys_apart() {
+        let (arena, path, name) = (Arena::default(), FieldPath::new(ONE), [Name::new(ONE)]);
+        let constant = Constant::from_iter([(ONE, Constant::Null)]);
+        let map = Map::new(&arena);
+        map.insert(colliding(), 2);
+        let doc = Document::new(map, &Metadata::default(), ZonedDateTime::now_utc()).ok().unwrap();
+        assert!(doc.get(&path).is_none() && doc.take(&path).is_none());
+        assert!(matches!(map.descend(&name, |name| name), Some((None, []))));
+        assert!(!constant.to_value(&arena).as_map().unwrap().contains_key(colliding()));
     }
 }

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use smallvec::SmallVec;
 
-use super::key::Fingerprint;
+use super::key::{AsKey, Fingerprint};
 use super::{Arena, Key, metadata};
 
 /// A path that belongs to a pipeline, such as `source.geo.city_name` or `_ingest._value`.
@@ -29,9 +29,29 @@ pub struct Path<'a> {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Segment {
-    pub print: Fingerprint,
+    print: Fingerprint,
     start: u32,
     end: u32,
+}
+
+/// A segment with the text of its path.
+#[derive(Clone, Copy)]
+pub(super) struct Part<'a> {
+    text: &'a str,
+    segment: &'a Segment,
+}
+
+impl<'a> AsKey<'a> for Part<'a> {
+    #[inline(always)]
+    fn print(self) -> Fingerprint {
+        self.segment.print
+    }
+
+    #[inline(always)]
+    fn key(self) -> Key<'a> {
+        let Segment { print, start, end } = *self.segment;
+        Key { text: &self.text[start as usize..end as usize], print }
+    }
 }
 
 /// Where a path starts.
@@ -106,8 +126,13 @@ impl<'a> Path<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn key(self, segment: &Segment) -> Key<'a> {
-        Key { text: &self.text[segment.start as usize..segment.end as usize], print: segment.print }
+    pub(super) fn part(self, segment: &'a Segment) -> Part<'a> {
+        Part { text: self.text, segment }
+    }
+
+    #[inline(always)]
+    pub(super) fn key(self, segment: &'a Segment) -> Key<'a> {
+        self.part(segment).key()
     }
 
     /// The parts from `first` to `last` as one dotted key.

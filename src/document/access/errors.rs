@@ -67,7 +67,7 @@ fn dotted_key<'a>(start: &Map<'a>, path: Path<'a>) -> Option<&'a str> {
         if let Some(key) = keys.find(|key| map.contains_key(*key)) {
             return Some(key.text);
         }
-        map = map.cell(first.print)?.get().as_map()?;
+        map = map.cell(path.part(first))?.get().as_map()?;
     }
     None
 }

@@ -8,14 +8,15 @@ use std::cell::Cell;
 use self::errors::dead_end;
 pub use self::errors::wrong_type;
 use self::walk::write;
-use super::path::{Root, Segment};
+use super::key::AsKey;
+use super::path::{Part, Root, Segment};
 use super::{Document, Key, List, Map, Path, Value};
 use crate::error::Failure;
 
 /// How far a path gets through maps alone, which is all that nearly every path needs.
 enum Reach<'a> {
     /// The map for its last part.
-    Parent(&'a Map<'a>, &'a Segment),
+    Parent(&'a Map<'a>, Part<'a>),
     /// A map that lacks the first of these parts.
     Gap(&'a Map<'a>, &'a [Segment]),
     Unknown,
@@ -32,7 +33,7 @@ impl<'a> Document<'a> {
     #[inline(always)]
     pub fn get_in_bounds(&self, path: Path<'a>) -> Result<Option<Value<'a>>, Failure<'a>> {
         match self.reach(path) {
-            Reach::Parent(map, last) => Ok(map.cell(last.print)),
+            Reach::Parent(map, last) => Ok(map.cell(last)),
             Reach::Gap(..) => Ok(None),
             Reach::Unknown => self.cell_anywhere(path),
         }
@@ -76,7 +77,7 @@ impl<'a> Document<'a> {
         let Some((map, last)) = self.parent_to_write(path) else {
             return write(path, self.leaf_to_write(path)?, value);
         };
-        map.insert(path.key(last), value);
+        map.insert(last.key(), value);
         Ok(())
     }
 
@@ -110,7 +111,7 @@ impl<'a> Document<'a> {
     pub fn take(&self, path: impl Into<Path<'a>>) -> Option<Value<'a>> {
         let path = path.into();
         match self.reach(path) {
-            Reach::Parent(map, last) => map.remove_text(last.print),
+            Reach::Parent(map, last) => map.remove_text(last),
             Reach::Gap(..) => None,
             Reach::Unknown => self.take_anywhere(path),
         }
@@ -125,7 +126,7 @@ impl<'a> Document<'a> {
             Reach::Gap(..) => return Some(false),
             Reach::Unknown => return None,
         };
-        match holder.cell(old.print).map(Cell::get) {
+        match holder.cell(old).map(Cell::get) {
             None => Some(false),
             Some(Value::Map(_)) => None,
             Some(_) => self.move_from(holder, old, to).then_some(true),
@@ -133,9 +134,9 @@ impl<'a> Document<'a> {
     }
 
     #[inline(never)]
-    fn move_from(&self, holder: &Map<'a>, old: &Segment, to: Path<'a>) -> bool {
-        let free = self.parent_to_write(to).filter(|(map, new)| map.cell(new.print).is_none());
-        free.and_then(|(map, new)| Some(map.insert(to.key(new), holder.remove_text(old.print)?))).is_some()
+    fn move_from(&self, holder: &Map<'a>, old: Part<'a>, to: Path<'a>) -> bool {
+        let free = self.parent_to_write(to).filter(|(map, new)| map.cell(*new).is_none());
+        free.and_then(|(map, new)| Some(map.insert(new.key(), holder.remove_text(old)?))).is_some()
     }
 
     /// Removes the field and returns its value, or the failure that says where the path ends.
@@ -183,9 +184,9 @@ impl<'a> Document<'a> {
         }
         while let [part, rest @ ..] = parts {
             if rest.is_empty() {
-                return Reach::Parent(map, part);
+                return Reach::Parent(map, path.part(part));
             }
-            match map.copied_cell(part.print).map(Cell::get) {
+            match map.copied_cell(path.part(part)).map(Cell::get) {
                 Some(Value::Map(inner)) => (map, parts) = (inner, rest),
                 None if !map.is_pending() => return Reach::Gap(map, parts),
                 _ => break,
@@ -196,14 +197,14 @@ impl<'a> Document<'a> {
 
     /// The map for the last part of `path`, if only maps lead to it and it takes any value.
     #[inline(always)]
-    fn parent_to_write(&self, path: Path<'a>) -> Option<(&'a Map<'a>, &'a Segment)> {
+    fn parent_to_write(&self, path: Path<'a>) -> Option<(&'a Map<'a>, Part<'a>)> {
         match self.reach(path) {
             Reach::Parent(map, last) if path.root != Root::Metadata => Some((map, last)),
             Reach::Gap(mut map, [missing @ .., last]) => {
                 for part in missing {
                     map = add_map(map, path.key(part));
                 }
-                Some((map, last))
+                Some((map, path.part(last)))
             }
             _ => None,
         }

@@ -87,7 +87,7 @@ impl<'a> Document<'a> {
 
 fn child<'a>(parent: Value<'a>, key: Key<'_>) -> Option<&'a Cell<Value<'a>>> {
     match parent {
-        Value::Map(map) => map.cell(key.print),
+        Value::Map(map) => map.cell(key),
         Value::List(list) => item(list, key),
         _ => None,
     }

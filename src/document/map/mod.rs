@@ -7,7 +7,7 @@ use std::convert::Infallible;
 
 use self::trie::{Link, Node, NodeKey, ROOT_BITS};
 use super::constant::ConstantMap;
-use super::key::Fingerprint;
+use super::key::{AsKey, Fingerprint};
 use super::{Arena, Key, Name, Order, Value};
 
 /// A mutable map, shared by reference as in Java. Changing it while iterating is safe.
@@ -102,23 +102,23 @@ impl<'a> Map<'a> {
     /// The value of `key`.
     #[inline(always)]
     pub fn get<'k>(&self, key: impl Into<Key<'k>>) -> Option<Value<'a>> {
-        self.cell(key.into().print).map(Cell::get)
+        self.cell(key.into()).map(Cell::get)
     }
 
     /// Where the value of a text key stands.
     #[inline(always)]
-    pub(super) fn cell(&self, print: Fingerprint) -> Option<&'a Cell<Value<'a>>> {
-        self.copied_cell(print).or_else(|| self.take_pending(self.pending.get()?, print))
+    pub(super) fn cell<'k>(&self, key: impl AsKey<'k>) -> Option<&'a Cell<Value<'a>>> {
+        self.copied_cell(key).or_else(|| self.take_pending(self.pending.get()?, key.key()))
     }
 
     /// [`Map::cell`], but blind to entries that are still [pending](Map::is_pending).
     #[inline(always)]
-    pub(super) fn copied_cell(&self, print: Fingerprint) -> Option<&'a Cell<Value<'a>>> {
-        self.search(print, |_| true).1.map(|node| &node.value)
+    pub(super) fn copied_cell<'k>(&self, key: impl AsKey<'k>) -> Option<&'a Cell<Value<'a>>> {
+        self.search(key.print(), |node| node.holds(key)).1.map(|node| &node.value)
     }
 
     /// Follows `keys` through nested maps, up to the first that holds anything else or is missing. Returns what that
-    /// holds and the keys after it, or `None` where it cannot tell at once. It makes no call, and so is very quick.
+    /// holds and the keys after it, or `None` where it cannot tell at once.
     #[inline(always)]
     pub fn descend<'k, K>(
         &'a self,
@@ -128,7 +128,7 @@ impl<'a> Map<'a> {
         let (mut map, mut keys) = (self, keys);
         loop {
             let (key, rest) = keys.split_first()?;
-            match map.copied_cell(Key::from(name(key)).print) {
+            match map.copied_cell(Key::from(name(key))) {
                 Some(cell) if let (Value::Map(inner), [_, ..]) = (cell.get(), rest) => (map, keys) = (inner, rest),
                 None if map.is_pending() => return None,
                 found => return Some((found, rest)),
@@ -151,20 +151,20 @@ impl<'a> Map<'a> {
     /// Sets `key`, and returns what it had.
     #[inline(always)]
     pub fn insert(&self, key: impl Into<Key<'a>>, value: impl Into<Value<'a>>) -> Option<Value<'a>> {
-        let Key { text, print } = key.into();
+        let key = key.into();
         self.settle();
-        self.put(print, |_| true, || NodeKey::Text(text), value.into())
+        self.put(key.print, |node| node.holds(key), || NodeKey::Text(key.text), value.into())
     }
 
     /// Removes `key`, and returns what it had.
     #[inline(always)]
     pub fn remove<'k>(&self, key: impl Into<Key<'k>>) -> Option<Value<'a>> {
-        self.remove_text(key.into().print)
+        self.remove_text(key.into())
     }
 
     #[inline(always)]
-    pub(super) fn remove_text(&self, print: Fingerprint) -> Option<Value<'a>> {
-        self.unlink(print, |_| true)
+    pub(super) fn remove_text<'k>(&self, key: impl AsKey<'k>) -> Option<Value<'a>> {
+        self.unlink(key.print(), |node| node.holds(key))
     }
 
     /// [`Map::get`] for a key of any type.
@@ -262,13 +262,13 @@ impl<'a> Map<'a> {
 
     /// Whether `key` has been set since this was last asked.
     pub(super) fn take_written(&self, key: Key<'_>) -> bool {
-        self.search(key.print, |_| true).1.is_some_and(|node| node.written.take())
+        self.search(key.print, |node| node.holds(key)).1.is_some_and(|node| node.written.take())
     }
 
     /// Copies one entry: a list or map can be changed by whoever gets it, so the next look-up must find the same one.
     #[inline(never)]
-    fn take_pending(&self, constant: &'a ConstantMap, print: Fingerprint) -> Option<&'a Cell<Value<'a>>> {
-        let (key, value) = constant.get(print)?;
+    fn take_pending(&self, constant: &'a ConstantMap, key: Key<'_>) -> Option<&'a Cell<Value<'a>>> {
+        let (key, value) = constant.get(key)?;
         self.pending.set(None);
         self.insert(key, value.to_value(self.arena));
         self.pending.set(Some(constant));

@@ -6,7 +6,7 @@ use std::cell::Cell;
 
 use super::{Entry, Map};
 use crate::document::Value;
-use crate::document::key::Fingerprint;
+use crate::document::key::{AsKey, Fingerprint};
 
 /// The bits of a hash that choose a root. Each further bit chooses a child.
 pub(super) const ROOT_BITS: u32 = 4;
@@ -41,6 +41,17 @@ impl<'a> Node<'a> {
             NodeKey::Other(value) => *value,
         };
         Entry { key, value: self.value.get() }
+    }
+
+    /// Whether it holds `key`, given that their fingerprints agree.
+    #[inline(always)]
+    pub(super) fn holds<'k>(&self, key: impl AsKey<'k>) -> bool {
+        key.print().is_unique() || self.holds_long(key.key().text)
+    }
+
+    #[inline(never)]
+    fn holds_long(&self, text: &str) -> bool {
+        matches!(self.key, NodeKey::Text(own) if own == text)
     }
 }
 
