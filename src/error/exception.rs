@@ -21,6 +21,8 @@ impl Exception {
     pub const EXCEPTION: Self = Self(&Class { name: "java.lang.Exception", parent: None, status: 500 });
     /// A document ran out of time, memory or depth. No script can catch it and no handler can hide it.
     pub const LIMIT: Self = Self(&Class { name: "ingestd.LimitExceededException", parent: None, status: 400 });
+    /// A script called a method that Elasticsearch has and ingestd lacks. Hiding that would give a different document.
+    pub const NOT_SUPPORTED: Self = Self(&Class { name: "ingestd.NotSupportedException", parent: None, status: 400 });
     /// A document called a pipeline that is not at hand. It has not failed: it runs again, or in the cluster.
     pub const INTERRUPTED: Self = Self(&Class { name: "ingestd.InterruptedException", parent: None, status: 500 });
 

@@ -1,6 +1,6 @@
 //! What `ingestd check` tells of a script that compiles.
 
-use super::library::{Library, Member};
+use super::library::{Library, Member, unsupported};
 use crate::error::nearest;
 
 /// The classes and methods that OpenSearch's Painless lacks. The class with no name holds `$`, `field` and `metadata`.
@@ -32,6 +32,9 @@ impl Remark {
 
     /// For a call on a `def`, which compiles whatever its name is.
     pub(super) fn on_unknown_method(name: &str, arity: usize, library: &Library) -> Self {
+        if unsupported::is_listed(name, arity) {
+            return Self::Trap(format!("ingestd does not support the method [{name}/{arity}], so this call fails"));
+        }
         let meant = nearest(name, library.method_names()).filter(|meant| *meant != name);
         let hint = meant.map(|meant| format!(" (did you mean [{meant}]?)")).unwrap_or_default();
         Self::Trap(format!("no class has the method [{name}/{arity}], so this call fails{hint}"))

@@ -49,6 +49,7 @@ mod string_format;
 pub mod string_joiner;
 pub mod string_tokenizer;
 pub mod time;
+pub mod unsupported;
 pub mod utf16;
 mod uuid;
 

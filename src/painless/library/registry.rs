@@ -201,14 +201,17 @@ impl Library {
     fn add(&mut self, member: Member) {
         let member: &'static Member = Box::leak(Box::new(member));
         self.members.entry(member.name).or_default().push(member);
-        let prefixes: &[&str] = if member.arity == 0 { &["get", "is"] } else { &["set"] };
-        if let Some(property) = prefixes.iter().find_map(|prefix| member.name.strip_prefix(prefix))
-            && property.starts_with(char::is_uppercase)
-        {
-            let (first, rest) = property.split_at(1);
-            self.accessors.entry(first.to_lowercase() + rest).or_default().push(member);
+        if let Some(property) = property_of(member.name, member.arity) {
+            self.accessors.entry(property).or_default().push(member);
         }
     }
+}
+
+/// The property that a getter or setter stands for, as `getYear` does for `year`.
+pub(super) fn property_of(method: &str, arity: usize) -> Option<String> {
+    let prefixes: &[&str] = if arity == 0 { &["get", "is"] } else { &["set"] };
+    let property = prefixes.iter().find_map(|prefix| method.strip_prefix(prefix))?;
+    property.starts_with(char::is_uppercase).then(|| property[..1].to_lowercase() + &property[1..])
 }
 
 /// A class that members are being added to.

@@ -7,7 +7,7 @@ use crate::document::{List, Map, Value};
 use crate::error::{Exception, Failure};
 use crate::failure;
 use crate::painless::check::Check;
-use crate::painless::library::Overloads;
+use crate::painless::library::{Overloads, unsupported};
 use crate::painless::syntax::ast::Arithmetic;
 use crate::painless::tree::{Assign, Place, Step};
 use crate::painless::types::Kind;
@@ -88,7 +88,8 @@ impl Step {
                 .parse()
                 .map(Value::Int)
                 .map_err(|_| failure!(ILLEGAL_ARGUMENT, "Illegal list shortcut value [{name}].")),
-            _ => Err(failure!(ILLEGAL_ARGUMENT, "dynamic {accessor} [{class}, {name}] not found")),
+            _ => Err(unsupported::accessor(target, name, usize::from(accessor == "setter"))
+                .unwrap_or_else(|| failure!(ILLEGAL_ARGUMENT, "dynamic {accessor} [{class}, {name}] not found"))),
         }
     }
 }

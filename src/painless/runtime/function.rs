@@ -6,7 +6,7 @@ use super::execute::{Flow, execute};
 use super::{Frame, Vm, cast, null_receiver, with_frame};
 use crate::document::Value;
 use crate::failure;
-use crate::painless::library::Role;
+use crate::painless::library::{Role, unsupported};
 use crate::painless::object::Instance;
 use crate::painless::tree::{Reference, Routine};
 use crate::painless::types::Kind;
@@ -149,7 +149,10 @@ impl Reference {
             None if count > 0 && first.is_null() => Err(null_receiver(name)),
             None => {
                 let class = first.class_name();
-                Err(failure!(CLASS_CAST, "function reference [{name}/{count}] cannot be applied to [{class}]"))
+                let method = name.rsplit("::").next().unwrap_or_default();
+                Err(unsupported::method(first, method, count.saturating_sub(1)).unwrap_or_else(|| {
+                    failure!(CLASS_CAST, "function reference [{name}/{count}] cannot be applied to [{class}]")
+                }))
             }
         }
     }

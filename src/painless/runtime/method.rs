@@ -5,8 +5,8 @@ use super::{Frame, Vm, null_receiver, with_frame};
 use crate::document::Value;
 use crate::failure;
 use crate::painless::Outcome;
-use crate::painless::library::Member;
 use crate::painless::library::collection::{Collection, View};
+use crate::painless::library::{Member, unsupported};
 use crate::painless::tree::{Expr, MethodCall, Routine};
 use crate::painless::types::Kind;
 
@@ -85,7 +85,8 @@ impl MethodCall {
         let failure = match receiver {
             Value::Null if self.null_safe => return Ok(Value::Null),
             Value::Null => null_receiver(name),
-            _ => failure!(ILLEGAL_ARGUMENT, "dynamic method [{class}, {name}/{arity}] not found"),
+            _ => unsupported::method(receiver, name, arity)
+                .unwrap_or_else(|| failure!(ILLEGAL_ARGUMENT, "dynamic method [{class}, {name}/{arity}] not found")),
         };
         vm.at(self.at, Err(failure))
     }
