@@ -88,8 +88,12 @@ impl<'c> Checker<'c> {
         };
         let mut findings = Vec::from_iter(self.of_shape(&file));
         let ids: HashSet<String> = definitions.iter().map(|(id, ..)| id.clone()).collect();
+        let mut with_scripts = self.blank.clone();
+        for folder in self.callees.into_iter().chain([folder_of(path)]) {
+            findings.extend(with_scripts.load_scripts(folder).err().into_iter().flatten().map(refusal));
+        }
         for (id, definition, source) in definitions {
-            match self.blank.compile_from(&id, definition, source.clone()) {
+            match with_scripts.compile_from(&id, definition, source.clone()) {
                 Ok(stored) => findings.extend(self.of_compiled(&stored, path, &ids)),
                 Err(error) => findings.extend(error.into_all().map(refusal)),
             }

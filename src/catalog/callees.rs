@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::Snapshot;
-use super::files::pipeline_files;
+use super::files::{folder_of, pipeline_files};
 use super::source::{MAX_UNNAMED_BYTES, id_of};
 use crate::error::Error;
 use crate::pipeline::NoteKind;
 
 impl Snapshot {
-    /// Adds the pipelines of a file, and returns the id of the first.
+    /// Adds the pipelines of a file and the scripts beside it, and returns the id of the first.
     pub fn load_file(&mut self, path: &Path) -> Result<String, Vec<Error>> {
+        self.load_scripts(folder_of(path))?;
         let pipelines = self.compile_file(path)?;
         let first = pipelines.first().map(|stored| stored.pipeline.id().to_owned());
         pipelines.into_iter().for_each(|stored| self.insert(stored));
@@ -22,6 +23,7 @@ impl Snapshot {
         if self.missing_callees().is_empty() {
             return Ok(());
         }
+        self.load_scripts(folder)?;
         let mut files = candidates(folder).map_err(|error| vec![error])?;
         loop {
             let missing = self.missing_callees();

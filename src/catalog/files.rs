@@ -1,11 +1,7 @@
 //! Pipelines in a folder of JSON and YAML files.
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value as Json;
 
 use super::source::{in_file, io_error};
 use super::{Snapshot, Source, Stored};
@@ -13,12 +9,10 @@ use crate::error::Error;
 use crate::pipeline::Definition;
 use crate::text::config_text::Syntax;
 
-/// What is escaped when an id becomes a file's name, so that no id reaches outside the folder.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'@');
-
-/// A mistake in a file, as `file:line: message`.
+/// A mistake as `file:line: message`. A pipeline that has no file is named by its id.
 pub fn describe(error: &Error) -> String {
-    let file = error.detail("file").and_then(Json::as_str).unwrap_or_default();
+    let pipeline = || error.text("pipeline").map(|id| format!("pipeline [{id}]"));
+    let file = error.text("file").map(str::to_owned).or_else(pipeline).unwrap_or_default();
     error.detail("line").map_or_else(|| format!("{file}: {error}"), |line| format!("{file}:{line}: {error}"))
 }
 
@@ -39,7 +33,7 @@ pub fn is_test_file(path: &Path) -> bool {
 impl Snapshot {
     /// Compiles a pipeline that stands in `source`. The error is its first mistake; each one has its line.
     pub fn compile_from(&self, id: &str, definition: Definition, source: Source) -> Result<Stored, Error> {
-        match self.compile(id, definition) {
+        match self.compile_accepted(id, definition) {
             Ok(stored) => Ok(Stored { source: Some(source), ..stored }),
             Err(error) => Err(error.map_all(|mistake| source.place(mistake))),
         }
@@ -58,6 +52,12 @@ impl Snapshot {
         if mistakes.is_empty() { Ok(compiled) } else { Err(mistakes) }
     }
 
+    /// Adds the stored scripts that were saved in `folder`.
+    pub fn load_scripts(&mut self, folder: &Path) -> Result<(), Vec<Error>> {
+        let mistakes = Arc::make_mut(&mut self.scripts).load(folder);
+        if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
+    }
+
     /// Makes the pipelines that came from files those now in `folder`, and returns the mistakes in it.
     /// A file with a mistake keeps the pipelines that it had.
     pub fn load_folder(&mut self, folder: &Path) -> Vec<Error> {
@@ -65,7 +65,8 @@ impl Snapshot {
             Ok(paths) => paths,
             Err(error) => return vec![error],
         };
-        let (mut loaded, mut mistakes) = (foldhash::HashMap::<String, Arc<Stored>>::default(), Vec::new());
+        let mut mistakes = self.load_scripts(folder).err().unwrap_or_default();
+        let mut loaded = foldhash::HashMap::<String, Arc<Stored>>::default();
         for path in &paths {
             let compiled = self.compile_file(path).map(|all| all.into_iter().map(Arc::new).collect());
             let pipelines: Vec<Arc<Stored>> = compiled.unwrap_or_else(|errors| {
@@ -74,10 +75,13 @@ impl Snapshot {
             });
             for stored in pipelines {
                 let id = stored.pipeline.id();
-                match loaded.get(id).and_then(|first| first.file()) {
-                    Some(first) => mistakes
-                        .push(in_file(Error::parse(format!("pipeline [{id}] is also in {}", first.display())), path)),
-                    None => _ = loaded.insert(id.to_owned(), stored),
+                match loaded.get(id) {
+                    Some(first) if first.was_moved_from(&stored) => {}
+                    Some(first) if !stored.was_moved_from(first) => {
+                        let first = first.file().unwrap_or(folder).display();
+                        mistakes.push(in_file(Error::parse(format!("pipeline [{id}] is also in {first}")), path));
+                    }
+                    _ => _ = loaded.insert(id.to_owned(), stored),
                 }
             }
         }
@@ -94,57 +98,10 @@ impl Stored {
         self.source.as_ref().map(|source| source.path.as_path())
     }
 
-    /// Writes it into `folder` in one step, over the file of the version that it `replaces`.
-    pub fn persist(self, folder: &Path, replaces: Option<&Stored>) -> Result<Self, Error> {
-        let path = match replaces.map(Stored::own_file).transpose()?.flatten() {
-            Some(path) => path.to_owned(),
-            None => {
-                let name = utf8_percent_encode(self.pipeline.id(), ESCAPED).to_string();
-                folder.join(
-                    name.strip_prefix('.').map_or_else(|| format!("{name}.json"), |rest| format!("%2E{rest}.json")),
-                )
-            }
-        };
-        if replaces.and_then(Stored::file).is_none() && path.exists() {
-            return Err(Error::illegal_argument(format!("{} holds other pipelines", path.display())).with_status(409));
-        }
-        let text = match Syntax::of_file(&path) {
-            Some(Syntax::Yaml) => serde_yaml::to_string(&self.definition).map_err(io::Error::other),
-            _ => serde_json::to_string_pretty(&self.definition).map(|text| text + "\n").map_err(io::Error::other),
-        };
-        let text = text.and_then(|text| write_atomically(folder, &path, &text).map(|()| text));
-        let text = text.map_err(|error| io_error(&path, &error))?;
-        Ok(Self { source: Some(Source::new(path, text)), ..self })
+    /// Whether `old` is what a crash left behind while `--persist` moved this pipeline into a file of its own.
+    fn was_moved_from(&self, old: &Self) -> bool {
+        self.source.as_ref().is_some_and(Source::has_header) && old.source.as_ref().is_some_and(Source::is_part)
     }
-
-    /// Deletes the files of `pipelines`, or none if one of them holds others too.
-    pub fn unpersist(pipelines: &[&Arc<Self>]) -> Result<(), Error> {
-        let paths: Vec<Option<&Path>> = pipelines.iter().map(|stored| stored.own_file()).collect::<Result<_, _>>()?;
-        paths.into_iter().flatten().try_for_each(|path| match std::fs::remove_file(path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(io_error(path, &error)),
-            _ => Ok(()),
-        })
-    }
-
-    /// Its file, unless that holds other pipelines too.
-    fn own_file(&self) -> Result<Option<&Path>, Error> {
-        match &self.source {
-            Some(source) if source.is_part() => {
-                let (id, path) = (self.pipeline.id(), source.path.display());
-                Err(Error::illegal_argument(format!("pipeline [{id}] is one of several in {path}; edit that file"))
-                    .with_status(409))
-            }
-            _ => Ok(self.file()),
-        }
-    }
-}
-
-fn write_atomically(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    std::fs::File::open(folder)?.sync_all()
 }
 
 /// The folder that `file` is in.

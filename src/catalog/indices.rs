@@ -1,12 +1,15 @@
 //! What a cluster would know of its indices, as far as it decides which pipelines run.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use bytesize::ByteSize;
 use serde::Deserialize;
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
+use super::records::Records;
 use crate::error::{Error, Exception};
 use crate::text::wildcard;
 
@@ -59,6 +62,17 @@ pub enum Kind {
     Alias,
     LifecyclePolicy,
 }
+
+/// The folder in which `--persist` keeps each kind.
+const FOLDERS: [(Kind, &str); 7] = [
+    (Kind::IndexTemplate, "_index_templates"),
+    (Kind::ComponentTemplate, "_component_templates"),
+    (Kind::LegacyTemplate, "_templates"),
+    (Kind::DataStream, "_data_streams"),
+    (Kind::Index, "_indices"),
+    (Kind::Alias, "_aliases"),
+    (Kind::LifecyclePolicy, "_lifecycle_policies"),
+];
 
 /// A template, an index, a data stream, an alias or a lifecycle policy.
 #[derive(Debug)]
@@ -172,6 +186,36 @@ impl Indices {
             return Err(Error::new(Exception::LIMIT, reason));
         }
         self.entries[kind as usize].insert(name.to_owned(), Arc::new(entry));
+        Ok(())
+    }
+
+    /// Adds the entries that were saved in a folder of pipelines, and returns the mistakes.
+    pub(super) fn load(&mut self, folder: &Path) -> Vec<Error> {
+        let load_kind = |(kind, name): (Kind, &str)| {
+            // As raw text, a definition may be nested as deeply as it was in its request.
+            Records(folder.join(name)).read(|name, text: Box<RawValue>| {
+                let definition = serde_json::from_str(text.get()).map_err(|error| Error::parse(error.to_string()))?;
+                self.entries[kind as usize].insert(name, Arc::new(Entry::new(kind, &definition)?));
+                Ok(())
+            })
+        };
+        FOLDERS.into_iter().flat_map(load_kind).collect()
+    }
+
+    /// Writes into `folder` what has changed since `old`.
+    pub(super) fn save_changes(&self, old: &Self, folder: &Path) -> Result<(), Error> {
+        for (kind, name) in FOLDERS {
+            let (records, old, new) =
+                (Records(folder.join(name)), &old.entries[kind as usize], &self.entries[kind as usize]);
+            for (name, entry) in new {
+                if old.get(name).is_none_or(|old| !Arc::ptr_eq(old, entry)) {
+                    let text: &RawValue =
+                        serde_json::from_str(&entry.text).map_err(|error| Error::parse(error.to_string()))?;
+                    records.write(name, text)?;
+                }
+            }
+            old.keys().filter(|name| !new.contains_key(*name)).try_for_each(|name| records.remove(name))?;
+        }
         Ok(())
     }
 

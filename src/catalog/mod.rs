@@ -1,20 +1,28 @@
 //! The pipelines and stored scripts in memory.
 
 mod callees;
+mod disk;
 pub mod files;
+mod header;
 mod indices;
+mod persist;
+mod records;
+mod scripts;
 mod source;
+mod store;
 mod upstream;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 pub use self::indices::{Entry, IndexPipelines, IndexRule, Indices, Kind};
-pub use self::source::{Source, in_file, io_error};
+use self::scripts::Scripts;
+pub use self::source::{Source, in_file, io_error, parse_request};
+pub use self::store::{Folder, Store};
 pub use self::upstream::Upstream;
-use crate::error::{Error, Exception};
+use crate::error::Error;
 use crate::pipeline::{Catalog, Definition, Interrupted, Meaning, NoteKind, Pipeline, Toolkit};
 use crate::processors;
 use crate::resources::Resources;
@@ -36,7 +44,7 @@ pub struct Snapshot {
     pub indices: Arc<Indices>,
     resources: Arc<Resources>,
     pipelines: Arc<foldhash::HashMap<String, Arc<Stored>>>,
-    scripts: Arc<HashMap<String, String>>,
+    scripts: Arc<Scripts>,
     upstream: Option<Arc<dyn Upstream>>,
 }
 
@@ -53,12 +61,33 @@ impl Snapshot {
 
     /// [`Snapshot::compile`], with the results that `meaning` names.
     pub fn compile_as(&self, meaning: Meaning, id: &str, definition: Definition) -> Result<Stored, Error> {
+        self.compile_with(meaning, &self.scripts.stored, id, definition)
+    }
+
+    /// Compiles a pipeline that may have been accepted before one of its scripts was deleted.
+    fn compile_accepted(&self, id: &str, definition: Definition) -> Result<Stored, Error> {
+        self.compile_with(Meaning::Elasticsearch, &self.scripts.including_deleted(), id, definition)
+    }
+
+    /// `old`, compiled against these scripts and resources.
+    fn compile_again(&self, old: &Stored) -> Result<Stored, Error> {
+        let compiled = self.compile_accepted(old.pipeline.id(), old.definition.clone())?;
+        Ok(Stored { source: old.source.clone(), modified: old.modified, ..compiled })
+    }
+
+    fn compile_with(
+        &self,
+        meaning: Meaning,
+        scripts: &HashMap<String, String>,
+        id: &str,
+        definition: Definition,
+    ) -> Result<Stored, Error> {
         let toolkit = Toolkit {
             meaning,
             specs: processors::specs(),
             unsupported: processors::UNSUPPORTED,
             resources: &self.resources,
-            scripts: &self.scripts,
+            scripts,
         };
         let (pipeline, modified) = (Pipeline::compile(id, &definition, toolkit)?, Timestamp::now());
         Ok(Stored {
@@ -105,31 +134,10 @@ impl Snapshot {
 
     /// The source of the stored script called `id`.
     pub fn script(&self, id: &str) -> Option<&str> {
-        self.scripts.get(id).map(String::as_str)
+        self.scripts.stored.get(id).map(String::as_str)
     }
 
-    /// These pipelines with a script stored, and those that use it compiled anew.
-    pub fn with_script(&self, id: &str, source: String) -> Result<Self, Error> {
-        let mut next = self.clone();
-        Arc::make_mut(&mut next.scripts).insert(id.to_owned(), source);
-        for user in self.users_of_script(id) {
-            let compiled = next.compile(user.pipeline.id(), user.definition.clone())?;
-            next.insert(Stored { source: user.source.clone(), modified: user.modified, ..compiled });
-        }
-        Ok(next)
-    }
-
-    /// These pipelines with a stored script removed. Those that use it keep the version that they have.
-    pub fn without_script(&self, id: &str) -> Result<Self, Error> {
-        let mut next = self.clone();
-        let reason = || format!("stored script [{id}] does not exist and cannot be deleted");
-        Arc::make_mut(&mut next.scripts)
-            .remove(id)
-            .ok_or_else(|| Error::new(Exception::RESOURCE_NOT_FOUND, reason()))?;
-        Ok(next)
-    }
-
-    fn users_of_script(&self, id: &str) -> impl Iterator<Item = &Arc<Stored>> {
+    fn users_of_script(&self, id: &str) -> impl Iterator<Item = &Arc<Stored>> + use<'_> {
         let usage = NoteKind::StoredScript(id.to_owned());
         self.pipelines.values().filter(move |stored| stored.pipeline.notes().iter().any(|note| note.kind == usage))
     }
@@ -138,37 +146,5 @@ impl Snapshot {
 impl Catalog for Snapshot {
     fn pipeline(&self, id: &str) -> Result<Option<&Pipeline>, Interrupted> {
         Ok(self.get(id).map(|stored| &stored.pipeline))
-    }
-}
-
-/// The current [`Snapshot`] of a server.
-pub struct Store {
-    current: RwLock<Arc<Snapshot>>,
-    writer: Mutex<()>,
-}
-
-impl Store {
-    /// Starts with `snapshot`.
-    pub fn new(snapshot: Snapshot) -> Self {
-        Self { current: RwLock::new(Arc::new(snapshot)), writer: Mutex::new(()) }
-    }
-
-    /// All pipelines as they are now.
-    pub fn snapshot(&self) -> Arc<Snapshot> {
-        self.current.read().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    /// Changes the pipelines in one step. `prepare` does the slow work while requests go on, and no other change
-    /// comes between it and `apply`.
-    pub fn update<T, E>(
-        &self,
-        prepare: impl FnOnce(&Snapshot) -> Result<T, E>,
-        apply: impl FnOnce(&mut Snapshot, T),
-    ) -> Result<(), E> {
-        let _only_writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
-        let prepared = prepare(&self.snapshot())?;
-        // This copies the table only if a request holds the old one.
-        apply(Arc::make_mut(&mut self.current.write().unwrap_or_else(PoisonError::into_inner)), prepared);
-        Ok(())
     }
 }

@@ -8,6 +8,7 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 
 use super::Stored;
+use super::header::Header;
 use crate::error::{Error, Exception};
 use crate::pipeline::{Definition, Note, NoteKind};
 use crate::processors::specs;
@@ -63,6 +64,21 @@ impl Source {
         !self.part.is_empty()
     }
 
+    /// Whether it is an item under `pipelines`, and not a value in an export.
+    pub(super) fn is_in_list(&self) -> bool {
+        self.part.len() > 1
+    }
+
+    /// Whether it starts with a [`Header`].
+    pub(super) fn has_header(&self) -> bool {
+        Header::split(self.text()).is_some()
+    }
+
+    /// What its header, or else its file's name, says that it is written in.
+    pub(super) fn syntax(&self) -> Option<Syntax> {
+        Header::split(self.text()).map(|(_, syntax, _)| syntax).or_else(|| Syntax::of_file(&self.path))
+    }
+
     /// The text of the whole file.
     pub fn text(&self) -> &str {
         &self.whole.text
@@ -75,7 +91,7 @@ impl Source {
 
     /// The value of the whole text. Unless its file's name says which, it may be JSON or YAML.
     pub fn parse(&self) -> Result<Json, Error> {
-        let parsed = match Syntax::of_file(&self.path) {
+        let parsed = match self.syntax() {
             Some(syntax) => syntax.parse(self.text()),
             None => Syntax::Json.parse(self.text()).or_else(|_| Syntax::Yaml.parse(self.text())),
         };
@@ -85,6 +101,13 @@ impl Source {
     /// The definitions in it, with their ids.
     pub fn definitions(&self) -> Result<Vec<(String, Definition, Self)>, Error> {
         let mut json = self.parse()?;
+        if let Some((Header { id, version }, ..)) = Header::split(self.text()) {
+            let mut definition = Definition::new(json, specs()).map_err(|error| self.place(error))?;
+            if let Some(version) = version {
+                definition.0.entry("version").or_insert(version.into());
+            }
+            return Ok(vec![(id, definition, self.clone())]);
+        }
         resolve_package_names(&mut json);
         let (is_list, is_export) = (json.get("pipelines").is_some(), Definition::is_export(&json, specs()));
         let definitions = Definition::all_in_file(json, &id_of(&self.path), specs());
@@ -106,7 +129,7 @@ impl Source {
 
     fn node(&self, position: &str, option: Option<&str>) -> &Outline {
         let path = self.part.iter().map(String::as_str).chain(position.split(['.', '[', ']'])).chain(option);
-        let is_json = Syntax::of_file(&self.path) == Some(Syntax::Json);
+        let is_json = self.syntax() == Some(Syntax::Json);
         let text = || if is_json { without_comments(self.text()) } else { self.text().into() };
         self.whole.outline.get_or_init(|| Outline::of(&text())).find(path)
     }
@@ -138,7 +161,9 @@ impl Stored {
             source.parse().and_then(|json| Definition::new(json, specs())).is_ok_and(|read| read == self.definition)
         };
         match self.source.as_ref().filter(is_just_this) {
-            Some(source) => Ok(without_bom(source.text()).into()),
+            Some(source) => {
+                Ok(Header::split(source.text()).map_or(without_bom(source.text()), |(.., text)| text).into())
+            }
             None => serde_yaml::to_string(&self.definition).map_err(|error| Error::parse(error.to_string())),
         }
     }
@@ -164,6 +189,15 @@ impl Stored {
             _ => None,
         })
     }
+}
+
+/// Reads the body of a request that defines something.
+pub fn parse_request(text: &str, syntax: Syntax) -> Result<Json, Error> {
+    syntax.parse(text).map_err(|error| {
+        let hint = "the body was read as JSON; for YAML, send Content-Type: application/yaml";
+        Error::new(Exception::X_CONTENT_PARSE, error.message)
+            .with_some("hint", (syntax == Syntax::Json).then_some(hint))
+    })
 }
 
 /// The id of the pipeline in a file that holds one.

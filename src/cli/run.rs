@@ -112,6 +112,7 @@ fn load(args: &Args, pipelines: &mut Snapshot) -> Result<String, Vec<Error>> {
             if mistakes.is_empty() { Ok(args.pipeline.to_string_lossy().into()) } else { Err(mistakes) }
         }
         folder => {
+            folder.iter().try_for_each(|folder| pipelines.load_scripts(folder))?;
             let id = pipelines.load_file(&args.pipeline)?;
             pipelines.load_callees(folder.as_deref().unwrap_or(folder_of(&args.pipeline))).map(|()| id)
         }

@@ -1,13 +1,13 @@
 //! `ingestd serve`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::catalog::{IndexRule, Indices, Snapshot, Store, files};
+use crate::catalog::{Folder, IndexRule, Store, files};
 use crate::http::{App, ListenSettings, Listener, LoadSettings};
 use crate::ingest::{Engine, EngineSettings, STACK_BYTES};
 use crate::output::{Output, OutputSettings};
@@ -23,7 +23,7 @@ pub struct Args {
     /// Folder of JSON and YAML pipelines, loaded at start and on SIGHUP
     #[arg(long, help_heading = "Pipelines", env = "INGESTD_PIPELINES", value_name = "DIR")]
     pipelines: Option<PathBuf>,
-    /// Also write pipelines that are stored through the API into that folder
+    /// Also write what is stored through the API into that folder
     #[arg(long, help_heading = "Pipelines", env = "INGESTD_PERSIST")]
     persist: bool,
     /// Pipelines for indices, as in '{pattern: logs-*, default_pipeline: a, final_pipeline: b}'; repeatable
@@ -44,28 +44,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         bail!("--persist needs a folder to write into: add --pipelines DIR");
     }
     let listener = Listener::new(args.listener)?;
-    let mut snapshot = Snapshot::new(Resources::open(&args.resources)?);
-    snapshot.indices = Arc::new(Indices::new(args.index_pipelines.into_iter().flat_map(|rules| rules.0).collect()));
-    let mistakes = args.pipelines.iter().flat_map(|folder| snapshot.load_folder(folder)).collect::<Vec<_>>();
-    if !mistakes.is_empty() {
-        bail!("{}", mistakes.iter().map(files::describe).collect::<Vec<_>>().join("\n"));
-    }
-    let persist_in = args.pipelines.clone().filter(|_| args.persist);
-    let app = Arc::new(App::new(
-        Store::new(snapshot),
-        Engine::new(&args.engine)?,
-        Output::open(&args.output)?,
-        args.load,
-        persist_in,
-    ));
+    let rules = args.index_pipelines.into_iter().flat_map(|rules| rules.0).collect();
+    let folder = args.pipelines.map(|path| Folder { path, persist: args.persist });
+    let store = Store::open(Resources::open(&args.resources)?, rules, folder)
+        .map_err(|mistakes| anyhow!("{}", mistakes.iter().map(files::describe).collect::<Vec<_>>().join("\n")))?;
+    let app = Arc::new(App::new(store, Engine::new(&args.engine)?, Output::open(&args.output)?, args.load));
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
-    runtime.block_on(serve(app, listener, args.pipelines))?;
+    runtime.block_on(serve(app, listener, args.resources))?;
     Ok(ExitCode::SUCCESS)
 }
 
-async fn serve(app: Arc<App>, listener: Listener, pipelines: Option<PathBuf>) -> anyhow::Result<()> {
+async fn serve(app: Arc<App>, listener: Listener, resources: ResourceSettings) -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    tokio::spawn(reload_on(signal(SignalKind::hangup())?, app.clone(), pipelines));
+    tokio::spawn(reload_on(signal(SignalKind::hangup())?, app.clone(), resources));
     listener
         .serve(app, async move {
             tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
@@ -73,22 +64,17 @@ async fn serve(app: Arc<App>, listener: Listener, pipelines: Option<PathBuf>) ->
         .await
 }
 
-async fn reload_on(mut hangup: Signal, app: Arc<App>, folder: Option<PathBuf>) {
-    while let (Some(()), Some(folder)) = (hangup.recv().await, folder.clone()) {
-        if let Err(error) = app
-            .work(usize::MAX, move |app| app.store.update(|old| Ok(reloaded(old, &folder)), |old, new| *old = new))
-            .await
-        {
-            tracing::error!("cannot reload the pipelines: {error}");
+async fn reload_on(mut hangup: Signal, app: Arc<App>, resources: ResourceSettings) {
+    while hangup.recv().await.is_some() {
+        let resources = resources.clone();
+        match app.work(usize::MAX, move |app| Ok(app.store.reload(Resources::open(&resources)?))).await {
+            Ok(mistakes) => {
+                for mistake in mistakes {
+                    tracing::error!("{}; the old version keeps serving", files::describe(&mistake));
+                }
+                tracing::info!("reloaded the pipelines");
+            }
+            Err(error) => tracing::error!("cannot reload the pipelines: {error}"),
         }
-        tracing::info!("reloaded the pipelines");
     }
-}
-
-fn reloaded(old: &Snapshot, folder: &Path) -> Snapshot {
-    let mut snapshot = old.clone();
-    for mistake in snapshot.load_folder(folder) {
-        tracing::error!("{}; the old version keeps serving", files::describe(&mistake));
-    }
-    snapshot
 }

@@ -1,6 +1,5 @@
 //! What all requests share.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::lanes::Lanes;
@@ -21,23 +20,15 @@ pub struct App {
     pub follower: Option<Arc<Follower>>,
     pub(super) load: Load,
     pub(super) traffic: Traffic,
-    /// Where pipelines that are stored through the API are written, if anywhere.
-    pub persist_in: Option<PathBuf>,
     lanes: Lanes,
 }
 
 impl App {
     /// Puts the parts together.
-    pub fn new(
-        store: Store,
-        engine: Engine,
-        output: Output,
-        settings: LoadSettings,
-        persist_in: Option<PathBuf>,
-    ) -> Self {
+    pub fn new(store: Store, engine: Engine, output: Output, settings: LoadSettings) -> Self {
         let (load, traffic) = (Load::new(settings), Traffic::default());
         let follower = output.cluster().map(|cluster| Arc::new(Follower::new(cluster.clone())));
-        Self { lanes: Lanes::new(engine.threads()), store, engine, output, follower, load, traffic, persist_in }
+        Self { lanes: Lanes::new(engine.threads()), store, engine, output, follower, load, traffic }
     }
 
     /// Its own pipelines, and those of the cluster that have run here.

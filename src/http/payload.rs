@@ -11,6 +11,7 @@ use http_body_util::BodyExt;
 use serde::Deserialize;
 
 use super::load::too_large;
+use crate::catalog::parse_request;
 use crate::error::{Error, Exception};
 use crate::text::config_text::{Syntax, without_bom, without_comments};
 
@@ -70,23 +71,30 @@ fn check_size(len: u64, limit: ByteSize) -> Result<(), Error> {
 }
 
 impl Payload {
-    /// The body as JSON text. YAML is translated.
-    pub fn json_text(&self) -> Result<Cow<'_, str>, Error> {
+    fn text(&self) -> Result<(&str, Syntax), Error> {
         let text = simdutf8::compat::from_utf8(&self.bytes).map(without_bom);
         let text = text.map_err(|error| {
             Error::parse(format!("the request body is not UTF-8 at byte [{}]", error.valid_up_to()))
         })?;
         match self.media {
             _ if text.trim_ascii_start().is_empty() => Err(Error::parse("request body is required")),
-            Media::Json | Media::Ndjson => Ok(text.into()),
-            Media::Yaml => {
-                check_size(text.len() as u64, MAX_DEFINITION)?;
-                let json =
-                    Syntax::Yaml.parse(text).map_err(|error| Error::new(Exception::X_CONTENT_PARSE, error.message))?;
-                Ok(json.to_string().into())
-            }
+            Media::Json | Media::Ndjson => Ok((text, Syntax::Json)),
+            Media::Yaml => check_size(text.len() as u64, MAX_DEFINITION).map(|()| (text, Syntax::Yaml)),
             Media::Text => Err(unsupported_media("Content-Type header [text/plain] is not supported here".into())),
         }
+    }
+
+    /// The body as JSON text. YAML is translated.
+    pub fn json_text(&self) -> Result<Cow<'_, str>, Error> {
+        match self.text()? {
+            (text, Syntax::Json) => Ok(text.into()),
+            (text, Syntax::Yaml) => Ok(parse_request(text, Syntax::Yaml)?.to_string().into()),
+        }
+    }
+
+    /// The body as the text of a definition.
+    pub fn definition_text(&self) -> Result<(&str, Syntax), Error> {
+        check_size(self.bytes.len() as u64, MAX_DEFINITION).and_then(|()| self.text())
     }
 
     /// The body as the definition of a pipeline, a script or a template.

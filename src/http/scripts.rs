@@ -12,7 +12,6 @@ use super::App;
 use super::params::InPath;
 use super::payload::Payload;
 use super::reply::{self, Reply};
-use crate::catalog::Snapshot;
 use crate::error::Error;
 
 #[derive(Deserialize)]
@@ -40,14 +39,11 @@ pub async fn put(State(app): State<Arc<App>>, InPath(id): InPath<String>, body: 
     if lang != "painless" {
         return Err(Error::illegal_argument(format!("unable to put stored script with unsupported lang [{lang}]")));
     }
-    change(&app, move |snapshot| snapshot.with_script(&id, source)).await
+    app.work(0, move |app| app.store.put_script(&id, source)).await?;
+    Ok(reply::acknowledged())
 }
 
 pub async fn delete(State(app): State<Arc<App>>, InPath(id): InPath<String>) -> Reply {
-    change(&app, move |snapshot| snapshot.without_script(&id)).await
-}
-
-async fn change(app: &Arc<App>, next: impl FnOnce(&Snapshot) -> Result<Snapshot, Error> + Send + 'static) -> Reply {
-    app.work(0, |app| app.store.update(next, |snapshot, next| *snapshot = next)).await?;
+    app.work(0, move |app| app.store.delete_script(&id)).await?;
     Ok(reply::acknowledged())
 }

@@ -18,6 +18,7 @@ pub use self::geoip::{Database, Properties};
 pub use self::intervals::Intervals;
 pub use self::policy::{Policy, PolicySettings};
 pub use self::table::Table;
+use self::table::TableFile;
 use crate::error::Error;
 
 /// Where the resources are. Every command that compiles pipelines takes these as flags.
@@ -45,6 +46,7 @@ pub struct Resources {
     policies: HashMap<String, Arc<Policy>>,
     databases: Opened<Database>,
     agents: Opened<Agents>,
+    tables: Opened<TableFile>,
 }
 
 impl Resources {
@@ -85,12 +87,13 @@ impl Resources {
         self.agents.get_or_open(name, || Agents::open(&file))
     }
 
-    /// Reads `columns` from the table in the file `name`.
-    pub fn table(&self, name: &str, columns: &[&str]) -> Result<Table, String> {
+    /// The `columns` of the table in the file `name`, which is read only once.
+    pub fn table(&self, name: &str, columns: &[&str]) -> Result<Arc<Table>, String> {
         let folder =
             self.settings.tables_dir.as_deref().ok_or("no folder of tables is set: start with --tables-dir")?;
         let file = file_in(Some(folder), name)?.ok_or_else(|| format!("there is no file [{name}] in --tables-dir"))?;
-        Table::read(&file, columns).map_err(|reason| format!("[{name}]: {reason}"))
+        let file = self.tables.get_or_open(name, || TableFile::read(&file));
+        file.and_then(|file| file.columns(columns)).map_err(|reason| format!("[{name}]: {reason}"))
     }
 }
 

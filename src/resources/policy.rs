@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use smallvec::SmallVec;
 
-use super::{Intervals, Table};
+use super::{Intervals, Table, TableFile};
 use crate::document::{Arena, Constant, Map, Name, Value};
 use crate::java::time::{InputFormat, Locale, Zone};
 use crate::parse::ip::{self, Cidr};
@@ -59,7 +59,7 @@ impl Policy {
         let columns: Vec<&str> =
             std::iter::once(&settings.match_field).chain(&settings.enrich_fields).map(String::as_str).collect();
         let in_file = |reason| format!("[{}]: {reason}", file.display());
-        let table = Table::read(file, &columns).map_err(in_file)?;
+        let table = Table::parse(&TableFile::read(file)?, &columns).map_err(in_file)?;
         let index = match settings.kind {
             Kind::Match => {
                 let mut rows = HashMap::<Box<str>, SmallVec<_>>::default();

@@ -1,11 +1,40 @@
 //! Rows from a CSV, TSV or NDJSON file.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use serde_json::Value as Json;
 
 use crate::document::{Arena, Constant};
+
+/// The text of a file as it was when it was first needed.
+pub(super) struct TableFile {
+    path: PathBuf,
+    text: String,
+    /// Steps that ask for the same columns share them, for as long as one of the steps lives.
+    in_use: Mutex<HashMap<Vec<String>, Weak<Table>>>,
+}
+
+impl TableFile {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
+        Ok(Self { path: path.into(), text, in_use: Mutex::default() })
+    }
+
+    pub fn columns(&self, columns: &[&str]) -> Result<Arc<Table>, String> {
+        let key: Vec<String> = columns.iter().map(|column| column.to_string()).collect();
+        let mut in_use = self.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(table) = in_use.get(&key).and_then(Weak::upgrade) {
+            return Ok(table);
+        }
+        let table = Arc::new(Table::parse(self, columns)?);
+        in_use.retain(|_, table| table.strong_count() > 0);
+        in_use.insert(key, Arc::downgrade(&table));
+        Ok(table)
+    }
+}
 
 /// Some columns of a file.
 pub struct Table {
@@ -17,11 +46,10 @@ pub struct Table {
 
 impl Table {
     /// Reads `columns`. The file's extension tells its format.
-    pub(super) fn read(file: &Path, columns: &[&str]) -> Result<Self, String> {
-        let text = std::fs::read_to_string(file).map_err(|error| error.to_string())?;
-        let text = text.trim_start_matches('\u{feff}');
+    pub(super) fn parse(file: &TableFile, columns: &[&str]) -> Result<Self, String> {
+        let text = file.text.trim_start_matches('\u{feff}');
         let mut table = Self { rows: Vec::new(), lines: Vec::new() };
-        match file.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        match file.path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => table.read_delimited(text, delimiter_for(columns, text), columns),
             Some("tsv") => table.read_delimited(text, b'\t', columns),
             Some("ndjson" | "jsonl") => table.read_lines(text, columns),

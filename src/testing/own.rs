@@ -45,6 +45,7 @@ pub(super) fn load(path: &Path, blank: &Snapshot, folder: Option<&Path>) -> Resu
     .map_err(|error| vec![source.place(error)])?;
 
     let mut pipelines = blank.clone();
+    pipelines.load_scripts(folder.unwrap_or(folder_of(path)))?;
     let main = match &file.pipeline {
         Json::String(relative) => pipelines.load_file(&folder_of(path).join(relative))?,
         inline => {
@@ -67,6 +68,9 @@ fn read<T: serde::de::DeserializeOwned>(keys: Map<String, Json>, what: &str) -> 
 }
 
 fn add_pipeline(pipelines: &mut Snapshot, id: &str, given: &Json, here: Source) -> Result<(), Vec<Error>> {
+    if let Json::String(relative) = given {
+        pipelines.load_scripts(folder_of(&folder_of(&here.path).join(relative)))?;
+    }
     let found = match given {
         Json::String(relative) => Source::read(&folder_of(&here.path).join(relative)).and_then(|file| {
             let mut definitions = file.definitions()?;

@@ -2,6 +2,7 @@
 
 pub mod block;
 pub mod config_text;
+pub mod entries;
 pub mod json_diff;
 pub mod json_layout;
 pub mod json_members;

@@ -13,6 +13,7 @@ mod generated;
 mod load;
 mod monitoring;
 mod painless;
+mod persist;
 mod properties;
 mod reference;
 mod resources;

@@ -7,7 +7,6 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value as Json, json};
 
 use super::{Attempt, Call, json_of};
-use crate::catalog::{Snapshot, Stored};
 use crate::http::params::Params;
 use crate::http::payload::Payload;
 use crate::http::reply;
@@ -78,18 +77,10 @@ impl Call<'_> {
 
     /// Removes an earlier version that was kept here. One that an operator has put in a file stays, and gives false.
     async fn make_way_for(&self, id: String) -> Result<bool, crate::error::Error> {
-        let removed = self.app.work(0, move |app| {
-            let mut has_way = true;
-            let prepare = |snapshot: &Snapshot| {
-                match (snapshot.get(&id), &app.persist_in) {
-                    (Some(old), Some(_)) => has_way = Stored::unpersist(&[old]).is_ok(),
-                    (Some(old), None) => has_way = old.file().is_none(),
-                    (None, _) => {}
-                }
-                Ok(has_way)
-            };
-            let removed = app.store.update(prepare, |snapshot, has_way| _ = has_way.then(|| snapshot.remove(&id)));
-            removed.map(|()| has_way)
+        let removed = self.app.work(0, move |app| match app.store.snapshot().get(&id) {
+            Some(old) if old.file().is_some() && app.store.persist_in().is_none() => Ok(false),
+            Some(_) => Ok(app.store.delete_pipeline(&id).is_ok()),
+            None => Ok(true),
         });
         removed.await
     }

@@ -8,7 +8,7 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde_json::{Map, Value as Json, json};
 
-use crate::catalog::{Entry, Indices, Kind, Snapshot};
+use crate::catalog::{Entry, Indices, Kind};
 use crate::error::Error;
 use crate::http::params::InPath;
 use crate::http::payload::Payload;
@@ -118,10 +118,6 @@ pub async fn remove(app: &Arc<App>, kind: Kind, name: String, missing: fn(&str) 
 
 /// Makes all of a change, or none of it.
 pub async fn change(app: &Arc<App>, edit: impl FnOnce(&mut Indices) -> Result<(), Error> + Send + 'static) -> Reply {
-    let prepare = |snapshot: &Snapshot| {
-        let mut indices = Indices::clone(&snapshot.indices);
-        edit(&mut indices).map(|()| Arc::new(indices))
-    };
-    app.work(0, |app| app.store.update(prepare, |snapshot, indices| snapshot.indices = indices)).await?;
+    app.work(0, |app| app.store.change_indices(edit)).await?;
     Ok(reply::acknowledged())
 }

@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -11,7 +12,7 @@ use crate::resources::{Intervals, Table};
 
 #[derive(Deserialize, JsonSchema)]
 struct Options {
-    /// The name of a CSV, TSV or NDJSON file in `--tables-dir`. It is read when the pipeline is stored.
+    /// The name of a CSV, TSV or NDJSON file in `--tables-dir`. It is read once, and again on SIGHUP.
     lookup_file: String,
     /// What the cells are: `exact` text, a `regex` to find in the value, or a `cidr` block that holds it.
     match_mode: Mode,
@@ -125,7 +126,7 @@ impl Index {
 struct Lookup {
     options: Options,
     /// The columns to match, then those to write.
-    table: Table,
+    table: Arc<Table>,
     indexes: Vec<Index>,
     specificity: Vec<usize>,
     /// Each target, with its value for no match.
