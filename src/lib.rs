@@ -9,6 +9,7 @@ pub mod hashing;
 pub mod http;
 pub mod ingest;
 pub mod java;
+pub mod one_time;
 pub mod output;
 pub mod painless;
 pub mod parse;
@@ -20,3 +21,10 @@ pub mod testing;
 pub mod text;
 mod throttle;
 pub mod transforms;
+
+/// The settings of a property test that tries the same `cases` on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

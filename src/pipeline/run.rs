@@ -9,6 +9,7 @@ use super::{Catalog, Flow, Observer, Outcome, Pipeline, Step, Tables};
 use crate::document::{Document, Key, Value};
 use crate::error::Failure;
 use crate::failure;
+use crate::one_time;
 use crate::painless::Subject;
 
 /// How deeply pipelines may call pipelines.
@@ -119,7 +120,7 @@ impl<'r, 'a> Run<'r, 'a> {
         self.tallies = pipeline.stats.of_this_thread();
         let caller_id = doc.ingest().insert(*PIPELINE_KEY, pipeline.id());
         let caller_is_flexible = doc.set_flexible_paths(pipeline.flexible_paths);
-        let started = self.timed.then(Instant::now);
+        let started = self.timed.then(one_time::now);
 
         let result = self.steps(&pipeline.steps).or_else(|failure| self.handle(failure, &pipeline.on_failure));
 
@@ -205,7 +206,7 @@ impl<'r, 'a> Run<'r, 'a> {
         }
 
         *subject = Subject::default();
-        let started = (WATCHED && self.timed).then(Instant::now);
+        let started = (WATCHED && self.timed).then(one_time::now);
         let mut result = match &step.body {
             Body::Plain(processor) => processor.run(doc),
             Body::Control(control) => control.run(self),
@@ -278,7 +279,7 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         tally.count.add(1);
         if let Some(started) = started {
-            tally.add_sample(started.elapsed());
+            tally.add_sample(one_time::now() - started);
         }
     }
 

@@ -235,6 +235,6 @@ impl Regex {
             let pattern = syntax::parse(&self.source, self.dialect).ok()?;
             Program::compile(&emit::to_pcre2(&pattern, variant), variant.utf).ok().map(Program::accelerated)
         };
-        self.programs[variant.index()].get_or_init(compile).as_ref().ok_or(GaveUp::Memory)
+        crate::one_time::get_or_init(&self.programs[variant.index()], compile).as_ref().ok_or(GaveUp::Memory)
     }
 }

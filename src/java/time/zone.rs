@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use jiff::tz::{AmbiguousOffset, TimeZone, TimeZoneDatabase};
 
 use super::civil::{DAYS_PER_CYCLE, LocalDateTime, SECONDS_PER_DAY};
 use super::digits::Digits;
+use crate::one_time::{self, Lazy};
 
 /// A fixed distance from UTC, of at most 18 hours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -242,9 +243,9 @@ pub struct Region {
 }
 
 /// The bundled database, so that answers do not depend on the host.
-static DATABASE: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
+static DATABASE: Lazy<TimeZoneDatabase> = Lazy::new(TimeZoneDatabase::bundled);
 
-static REGIONS: LazyLock<HashMap<String, Region>> = LazyLock::new(|| {
+static REGIONS: Lazy<HashMap<String, Region>> = Lazy::new(|| {
     const UNKNOWN_TO_JAVA: [&str; 7] = ["EST", "HST", "MST", "ROC", "GMT+0", "GMT-0", "Factory"];
     let ids = DATABASE.available().map(|id| id.as_str().to_owned()).filter(|id| !UNKNOWN_TO_JAVA.contains(&&**id));
     ids.map(|id| (id.clone(), Region { id, rules: OnceLock::new() })).collect()
@@ -260,7 +261,7 @@ impl Region {
     }
 
     pub(super) fn rules(&self) -> &TimeZone {
-        self.rules.get_or_init(|| DATABASE.get(&self.id).unwrap_or(TimeZone::UTC))
+        one_time::get_or_init(&self.rules, || DATABASE.get(&self.id).unwrap_or(TimeZone::UTC))
     }
 }
 

@@ -1,12 +1,12 @@
 //! The English names and abbreviations of time zones, and the regions that Java takes them for.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
 use super::locale::prefix_length;
 use super::zone::{Region, Zone, within_rules};
+use crate::one_time::Lazy;
 
 /// A region; its standard, summer and generic abbreviations; its name; and its word for summer time.
 #[rustfmt::skip]
@@ -85,7 +85,7 @@ pub struct NameStyle {
 }
 
 /// Where two regions share an abbreviation, the first wins.
-static ABBREVIATIONS: LazyLock<HashMap<&str, &Region>> = LazyLock::new(|| {
+static ABBREVIATIONS: Lazy<HashMap<&str, &Region>> = Lazy::new(|| {
     let mut id = "";
     let more = ABBREVIATED.split(' ').filter_map(move |word| {
         let is_id = word.contains('/');

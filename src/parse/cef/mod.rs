@@ -3,12 +3,12 @@
 mod dictionary;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 pub use self::dictionary::{Extension, Type, extensions};
 use super::escaped;
 use crate::java::number::java_trim;
 use crate::java::regex::{Flags, GaveUp, Regex};
+use crate::one_time::Lazy;
 
 /// What is wrong with an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +31,7 @@ pub fn parse<'t>(
     mut each: impl FnMut(&'t str, Cow<'t, str>),
 ) -> Result<[Cow<'t, str>; 7], CefError<'t>> {
     // A value runs up to the last space before the next key.
-    static PAIR: LazyLock<Regex> = LazyLock::new(|| {
+    static PAIR: Lazy<Regex> = Lazy::new(|| {
         let key = r"[\w-]++(?:\.[^\s.=|\\\[\]]++)*+(?:\[\d++\])?";
         Regex::java(&format!(r"(?<![\w-])({key})=((?:[^\s\\]++|\\[^|]|\s(?!{key}=))*)(?:\s++|\z)"), Flags::NONE)
             .expect("the pattern is valid")

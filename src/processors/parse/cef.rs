@@ -1,8 +1,7 @@
-use std::sync::LazyLock;
-
 use foldhash::HashMap;
 
 use crate::java::time::{InputFormat, Instant, Locale, Zone, ZonedDateTime};
+use crate::one_time::Lazy;
 use crate::parse::cef::{self, CefError, Type};
 use crate::parse::ip;
 use crate::processors::extract::{in_arena, source_text};
@@ -41,7 +40,7 @@ enum Place {
     Extension(String),
 }
 
-static EXTENSIONS: LazyLock<HashMap<String, (Type, Place)>> = LazyLock::new(|| {
+static EXTENSIONS: Lazy<HashMap<String, (Type, Place)>> = Lazy::new(|| {
     let entry = |cef::Extension { key, kind, field, is_ecs }| {
         (key, (kind, if is_ecs { Place::Ecs(field.into()) } else { Place::Extension(field) }))
     };
@@ -126,7 +125,7 @@ fn convert<'a>(text: &'a str, kind: Type, zone: Zone, doc: &Document<'a>) -> Res
 }
 
 fn time(text: &str, zone: Zone, now: &ZonedDateTime) -> Option<ZonedDateTime> {
-    static FORMAT: LazyLock<InputFormat> = LazyLock::new(|| {
+    static FORMAT: Lazy<InputFormat> = Lazy::new(|| {
         InputFormat::compile("MMM dd yyyy HH:mm:ss[.SSS][ zzz]||MMM dd HH:mm:ss[.SSS][ zzz]")
             .expect("the format is valid")
     });
