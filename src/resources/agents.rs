@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::cache::{Cache, Held};
-
 use crate::java::regex::GaveUp;
+use crate::one_time;
 use crate::parse::user_agent::{Agent, BUILT_IN_RULES, Rules};
 
-const CACHED_HEADERS: usize = 4096;
+/// Enough for some 45,000 headers.
+const CACHE_BYTES: usize = 16 << 20;
 /// Only this much of a header is looked at. Real ones are far shorter.
 const MAX_HEADER_BYTES: usize = 2048;
 
@@ -27,10 +28,11 @@ impl Agents {
     }
 
     /// What `header` tells.
-    pub fn identify(&self, header: &str) -> Result<Held<Agent>, GaveUp> {
+    pub fn identify(&self, header: &str) -> Result<Held<String, Agent>, GaveUp> {
         let header = &header[..header.floor_char_boundary(MAX_HEADER_BYTES)];
         let built_in = || Rules::parse(BUILT_IN_RULES).expect("a test reads the built-in rules");
-        let cache = self.cache.get_or_init(|| Cache::new(CACHED_HEADERS));
-        cache.get(header, || self.rules.get_or_init(built_in).identify(header))
+        let cache =
+            one_time::get_or_init(&self.cache, || Cache::new(CACHE_BYTES, |key, agent| key.len() + agent.heap_bytes()));
+        cache.get(header, || one_time::get_or_init(&self.rules, built_in).identify(header))
     }
 }

@@ -70,20 +70,20 @@ fn build(mut options: Options, env: &mut Env<'_>) -> Result<UserAgent, Error> {
     })
 }
 
-fn system<'a>(system: &'a Product, arena: &'a Arena) -> Result<&'a Map<'a>, Failure<'a>> {
+fn system<'a>(system: Product<'a>, arena: &'a Arena) -> &'a Map<'a> {
     let object = Map::new(arena);
-    object.insert("name", system.name.as_str());
-    if let Some(version) = system.version.as_deref() {
+    object.insert("name", system.name);
+    if let Some(version) = system.version {
         object.insert("version", version);
-        object.insert("full", arena.format(format_args!("{} {version}", system.name))?);
+        object.insert("full", system.full);
     }
-    Ok(object)
+    object
 }
 
 impl UserAgent {
     fn device<'a>(&self, agent: &'a Agent, arena: &'a Arena) -> &'a Map<'a> {
         let object = Map::new(arena);
-        object.insert("name", agent.device.as_deref().unwrap_or("Other"));
+        object.insert("name", agent.device().unwrap_or("Other"));
         if self.options.extract_device_type {
             object.insert("type", agent.device_type());
         }
@@ -100,12 +100,12 @@ impl Processor for UserAgent {
             None => return Err(failure!(ILLEGAL_ARGUMENT, "field [{field}] is null, cannot parse user-agent.")),
         };
         let agent = arena.keep(self.agents.identify(header).map_err(|error| failure!(ILLEGAL_ARGUMENT, "{error}"))?);
-        let (result, browser) = (Map::new(arena), agent.browser.as_ref());
+        let (result, browser) = (Map::new(arena), agent.browser());
         for (name, property) in &self.properties {
             let value: Value<'a> = match property {
-                Property::Name => browser.map_or("Other", |browser| &browser.name).into(),
-                Property::Version => browser.and_then(|browser| browser.version.as_deref()).into(),
-                Property::Os => agent.system.as_ref().map(|product| system(product, arena)).transpose()?.into(),
+                Property::Name => browser.map_or("Other", |browser| browser.name).into(),
+                Property::Version => browser.and_then(|browser| browser.version).into(),
+                Property::Os => agent.system().map(|product| system(product, arena)).into(),
                 Property::Device => self.device(agent, arena).into(),
                 Property::Original => header.into(),
             };

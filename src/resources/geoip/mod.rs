@@ -7,21 +7,23 @@ use std::path::Path;
 
 use maxminddb::{LookupResult, MaxMindDbError, PathElement, Reader};
 use serde_json::Value as Json;
+use smallvec::SmallVec;
 
 use self::kinds::{Kind, Source};
 use super::cache::Cache;
-use crate::document::{Arena, Constant, Value};
+use crate::document::{Arena, Constant, Key, Map, Value};
 use crate::error::Failure;
 use crate::failure;
 
-const CACHED_RECORDS: usize = 8192;
+/// Enough for some 25,000 cities.
+const CACHE_BYTES: usize = 16 << 20;
 
 /// An open database.
 pub struct Database {
     reader: Reader<Vec<u8>>,
     kind: &'static Kind,
     /// By a record's place in the file, which all addresses of a city share.
-    cache: Cache<(usize, Properties), Constant>,
+    cache: Cache<(usize, Properties), Found>,
 }
 
 /// A choice among a database's properties, one bit for each.
@@ -32,6 +34,9 @@ pub struct Properties {
     of_address: u64,
 }
 
+/// The properties that a record has, of those that were chosen.
+type Found = Box<[(Key<'static>, Constant)]>;
+
 type Record<'r> = LookupResult<'r, Vec<u8>>;
 
 impl Database {
@@ -39,7 +44,7 @@ impl Database {
         let reader = Reader::open_readfile(file).map_err(|error| format!("cannot read [{name}]: {error}"))?;
         let label = &reader.metadata().database_type;
         let kind = Kind::of(label).ok_or_else(|| format!("Unsupported database type [{label}] for file [{name}]"))?;
-        Ok(Self { reader, kind, cache: Cache::new(CACHED_RECORDS) })
+        Ok(Self { reader, kind, cache: Cache::new(CACHE_BYTES, |_, found| heap_bytes(found)) })
     }
 
     /// Its type, if it is one of IPinfo's, which only `ip_location` reads.
@@ -93,7 +98,10 @@ impl Database {
         let record = self.reader.lookup(address).map_err(broken)?;
         let Some(place) = record.offset() else { return Ok(None) };
         let decoded = self.cache.get(&(place, properties), || self.decode(&record, properties)).map_err(broken)?;
-        let Value::Map(found) = arena.keep(decoded).to_value(arena) else { return Ok(None) };
+        let found = Map::new(arena);
+        for (key, value) in arena.keep(decoded).iter() {
+            found.insert(*key, value.to_value(arena));
+        }
         for (name, source) in self.each_of(properties.of_address) {
             let text = match (source, record.network().map_err(broken)?) {
                 (Source::Address, _) => arena.format(address)?,
@@ -111,13 +119,23 @@ impl Database {
         Ok((!found.is_empty()).then_some(found.into()))
     }
 
-    fn decode(&self, record: &Record<'_>, properties: Properties) -> Result<Constant, MaxMindDbError> {
+    fn decode(&self, record: &Record<'_>, properties: Properties) -> Result<Found, MaxMindDbError> {
         let mut found = Vec::new();
         for (name, source) in self.each_of(properties.chosen) {
-            found.extend(read(record, self.kind.traits, source)?.map(|value| (*name, Constant::from(&value))));
+            found.extend(read(record, self.kind.traits, source)?.map(|value| (Key::new(name), Constant::from(&value))));
         }
-        Ok(found.into_iter().collect())
+        Ok(found.into())
     }
+}
+
+fn heap_bytes(found: &Found) -> usize {
+    const LOCATION_BYTES: usize = 320;
+    let owned = |value: &Constant| match value {
+        Constant::Str(text) => text.len(),
+        Constant::Map(_) => LOCATION_BYTES,
+        _ => 0,
+    };
+    size_of_val(&**found) + found.iter().map(|(_, value)| owned(value)).sum::<usize>()
 }
 
 /// One property of a record. A path that starts with `.` is under `traits`.
@@ -125,7 +143,7 @@ fn read(record: &Record<'_>, traits: &str, source: &Source) -> Result<Option<Jso
     let at = |path: &str| {
         let keys = path.split('.').map(|key| if key.is_empty() { traits } else { key }).filter(|key| !key.is_empty());
         let steps = keys.map(|key| if key == "last" { PathElement::IndexFromEnd(0) } else { PathElement::Key(key) });
-        record.decode_path::<Json>(&steps.collect::<Vec<_>>())
+        record.decode_path::<Json>(&steps.collect::<SmallVec<[_; 4]>>())
     };
     let number = |value: Json| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
     let is_on = |value: Json| value == true || value == "true";
