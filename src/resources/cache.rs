@@ -35,6 +35,7 @@ struct Entry<K, V> {
 }
 
 /// A shared answer, behind a count of references that only one thread touches.
+#[expect(clippy::redundant_allocation, reason = "the outer count is the thread's own")]
 pub struct Held<K, V>(Arc<Arc<Entry<K, V>>>);
 
 impl<K, V> Deref for Held<K, V> {
