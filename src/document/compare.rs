@@ -7,12 +7,13 @@ use std::cmp::Ordering;
 
 use super::{Value, compare_text};
 use crate::java::decimal::Numeral;
+use crate::text::block::is_same;
 
 impl PartialEq for Value<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Str(left), Self::Str(right)) => left == right,
+            (Self::Str(left), Self::Str(right)) => is_same(left, right),
             _ => self.equals_at(*other, 0),
         }
     }

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::runtime::Spot;
 use super::types::{Kind, Kinds};
 use crate::document::Value;
+use crate::text::block::is_same;
 
 /// Up to this many strings are compared one by one.
 const SCANNED_TEXTS: usize = 12;
@@ -89,6 +90,11 @@ impl Check {
         Self::of_texts(texts.filter(differs)).with_kinds(kinds)
     }
 
+    /// The strings that it names, and whether it has all the others.
+    pub fn texts(&self) -> (impl Iterator<Item = &str>, bool) {
+        (self.exceptions.iter().map(|text| &**text), self.kinds.has(Kind::Str))
+    }
+
     /// The number of strings that it names.
     pub fn text_count(&self) -> usize {
         self.exceptions.len()
@@ -115,8 +121,8 @@ impl Check {
     #[inline(never)]
     fn is_exception(&self, text: &str) -> bool {
         match &*self.exceptions {
-            [only] => **only == *text,
-            few if few.len() <= SCANNED_TEXTS => few.iter().any(|exception| **exception == *text),
+            [only] => is_same(only, text),
+            few if few.len() <= SCANNED_TEXTS => few.iter().any(|exception| is_same(exception, text)),
             many => many.binary_search_by(|exception| order(exception, text)).is_ok(),
         }
     }

@@ -88,6 +88,24 @@ impl Condition {
         }
     }
 
+    /// The keys of the field that it looks at first, each with whether it is read with `?.`. The executor looks the
+    /// field up itself, so that it can pass over many steps at once.
+    pub fn first_field(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.first.iter().flat_map(|(steps, _)| steps).map(|step| (step.key.as_str(), step.null_safe))
+    }
+
+    /// What the [first field](Self::first_field) has to be. If it is anything else, the condition is false.
+    #[inline(always)]
+    pub fn first_check(&self) -> Option<&Check> {
+        self.first.as_ref().map(|(_, check)| check)
+    }
+
+    /// Whether it holds for `doc`, given that the first field has passed its check.
+    #[inline(always)]
+    pub fn test_beyond_first<'a>(&'a self, doc: &Document<'a>) -> Result<bool, Failure<'a>> {
+        if matches!(&self.rest, Rest::Parts(parts) if parts.is_empty()) { Ok(true) } else { self.test_rest(doc) }
+    }
+
     /// Whether it holds for `doc`.
     pub fn test<'a>(&'a self, doc: &Document<'a>) -> Result<bool, Failure<'a>> {
         self.test_after(doc, &mut Subject::default())
@@ -108,7 +126,7 @@ impl Condition {
                 return Ok(false);
             }
         }
-        if matches!(&self.rest, Rest::Parts(parts) if parts.is_empty()) { Ok(true) } else { self.test_rest(doc) }
+        self.test_beyond_first(doc)
     }
 
     #[inline(never)]

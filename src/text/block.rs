@@ -42,3 +42,15 @@ pub fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
         found => Some(found.trailing_zeros() as usize),
     }
 }
+
+/// `left == right`, without a call for short texts. The C library's comparison is also very slow on some processors
+/// when a text is empty, since its pointer then leads to no memory.
+#[inline(always)]
+pub fn is_same(left: &str, right: &str) -> bool {
+    left.len() == right.len()
+        && if left.len() < BLOCK {
+            short_block(left.as_bytes()) == short_block(right.as_bytes())
+        } else {
+            left == right
+        }
+}

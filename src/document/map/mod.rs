@@ -229,7 +229,7 @@ impl<'a> Map<'a> {
         self.nodes().map(Node::entry)
     }
 
-    /// Where the values of [`Map::iter`] stand.
+    /// Where the values of [`Map::iter`] stand. A cell of a map is only to be read: [`Map::insert`] takes note of changes.
     #[inline(always)]
     pub fn cells(&self) -> impl Iterator<Item = &'a Cell<Value<'a>>> + use<'a> {
         self.nodes().map(|node| &node.value)
