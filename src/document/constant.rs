@@ -29,6 +29,11 @@ impl Constant {
         if let Self::Str(text) = self { Value::Str(text) } else { self.to_any_value(arena) }
     }
 
+    /// Whether it is null or a map with no entry.
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Null) || matches!(self, Self::Map(entries) if entries.len() == 0)
+    }
+
     fn to_any_value<'a>(&'a self, arena: &'a Arena) -> Value<'a> {
         match self {
             Self::Null => Value::Null,

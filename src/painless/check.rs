@@ -14,7 +14,7 @@ const SCANNED_TEXTS: usize = 12;
 ///
 /// `x == null`, `x == 'a'`, `x instanceof Map` and `['a', 'b'].contains(x)` are all such sets, and so are their
 /// negations, unions and intersections. `x != null && x != '' && x != '-'` therefore looks `x` up only once.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Check {
     kinds: Kinds,
     /// The strings for which the answer is the opposite of that for any other string, in [`order`].

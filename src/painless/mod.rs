@@ -1,8 +1,10 @@
 //! Painless, Elasticsearch's script language.
 //!
-//! `syntax` parses a script, `compile` resolves its names and types into a `tree`, and `runtime` walks that tree over
-//! a document, in place. `library` holds the Java classes, one file for each.
+//! `syntax` parses a script. `compile` resolves its names and types, and emits the register `bytecode` of a `program`.
+//! `runtime` runs that over a document, in place. `library` holds the Java classes, one file for each.
 
+mod bytecode;
+mod cache;
 mod check;
 mod compile;
 mod diagnostics;
@@ -10,11 +12,12 @@ mod diagnostics;
 mod fuzz;
 mod library;
 mod object;
+mod program;
 mod remark;
 mod runtime;
 mod script;
+mod shortcut;
 mod syntax;
-mod tree;
 mod types;
 
 pub use self::library::reference;

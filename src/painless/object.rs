@@ -59,7 +59,12 @@ macro_rules! objects {
             $($variant,)+
         }
 
-        const _: () = assert!([$(Kind::$variant),+].len() + (Kind::Time as usize) < super::types::Kinds::CAPACITY);
+        impl Kind {
+            /// How many there are.
+            pub const COUNT: usize = Kind::Time as usize + 1 + [$(Kind::$variant),+].len();
+        }
+
+        const _: () = assert!(Kind::COUNT <= super::types::Kinds::CAPACITY);
 
         /// Names for the objects in the signatures of methods, which borrow their arguments and own their results.
         #[allow(dead_code, reason = "some objects appear in signatures under a type of their own")]

@@ -1,12 +1,14 @@
 //! Fields, indexes and assignments.
 
 use super::expression::literal_text;
+use super::tree::{Assign, Expr, MethodCall, Operands, Place};
 use super::{Compiled, Compiler, Mistake, Typed};
 use crate::document::Name;
+use crate::painless::bytecode::{Form, Method, Operator, Setter};
 use crate::painless::library::Overloads;
+use crate::painless::program::Step;
 use crate::painless::syntax::Offset;
 use crate::painless::syntax::ast::{self, Arithmetic, ExprKind};
-use crate::painless::tree::{Assign, Expr, MethodCall, Operands, Place, Step};
 use crate::painless::types::{Class, Kind, Kinds, Type};
 
 impl<'s> Compiler<'s> {
@@ -35,20 +37,20 @@ impl<'s> Compiler<'s> {
         let (receiver, declared) = self.operand(target)?;
         let step = self.dotted_step(at, name, null_safe);
         let containers = Kinds::of(&[Kind::Map, Kind::List, Kind::Array]);
-        if !declared.kinds().overlaps(containers) && !step.accessors.applies_to(declared.kinds()) {
+        if !declared.kinds().overlaps(containers) && !step.getters.applies_to(declared.kinds()) {
             return Err(Mistake::new(at, format!("field [{declared}, {name}] not found")));
         }
-        if step.accessors.find(Kind::Map).is_some() {
+        if step.getters.find(Kind::Map).is_some() {
             // A getter comes before a key, so `map.empty` is `map.isEmpty()`.
-            let (name, overloads, arguments) = (name.into(), step.accessors, Box::default());
-            let call = MethodCall { at, name, overloads, receiver, arguments, null_safe };
+            let method = Method { name: name.into(), arity: 0, overloads: step.getters };
+            let call = MethodCall { at, method, receiver, arguments: Box::default(), null_safe };
             return Ok((Expr::Method(call.into()), Type::DEF));
         }
         Ok((extend_path(receiver, step), Type::DEF))
     }
 
     fn dotted_step(&self, at: Offset, name: &str, null_safe: bool) -> Step {
-        Step { key: Name::new(name), at, null_safe, bracketed: false, accessors: self.library.accessors(name, 0) }
+        Step { key: Name::new(name), at, null_safe, bracketed: false, getters: self.library.accessors(name, 0) }
     }
 
     pub(super) fn index(&mut self, at: Offset, target: &ast::Expr<'s>, index: &ast::Expr<'s>) -> Compiled<Typed> {
@@ -62,24 +64,33 @@ impl<'s> Compiler<'s> {
         })
     }
 
+    /// An assignment whose value is used.
+    pub(super) fn inner_assignment(&mut self, (assign, declared): (Assign, Type)) -> Typed {
+        if let Place::Local(variable) = assign.place {
+            self.scope.assigned_midway.push(variable);
+        }
+        (Expr::Assign(assign.into()), declared)
+    }
+
     pub(super) fn assignment(
         &mut self,
         target: &ast::Expr<'s>,
         operator: Option<Arithmetic>,
         value: &ast::Expr<'s>,
         yields_old: bool,
-    ) -> Compiled<Typed> {
+    ) -> Compiled<(Assign, Type)> {
         let (place, declared) = self.place(target)?;
         let value = if operator.is_some() { self.operand(value)?.0 } else { self.converted(value, declared, false)? };
-        let assign = Assign { at: target.at, place, operator, value, is_text: declared.is_string(), yields_old };
-        Ok((Expr::Assign(assign.into()), declared))
+        let form = if declared.is_string() { Form::CompoundOnText } else { Form::Compound };
+        let operator = operator.map(|arithmetic| Operator { arithmetic, form });
+        Ok((Assign { at: target.at, place, operator, value, yields_old }, declared))
     }
 
     fn place(&mut self, target: &ast::Expr<'s>) -> Compiled<(Place, Type)> {
         let at = target.at;
         match &target.kind {
             ExprKind::Name(name) => match self.variable(name) {
-                Some(variable) if !variable.is_captured => Ok((Place::Local(variable.slot), variable.declared)),
+                Some(variable) if !variable.is_captured => Ok((Place::Local(variable.register), variable.declared)),
                 _ => {
                     self.name(at, name).and_then(|_| Err(Mistake::new(at, format!("Variable [{name}] is read-only."))))
                 }
@@ -89,12 +100,15 @@ impl<'s> Compiler<'s> {
             }
             ExprKind::Field { target, name, .. } => {
                 let (step, setters) = (self.dotted_step(at, name, false), self.library.accessors(name, 1));
-                Ok((Place::Field(self.value(target)?, step, setters), Type::DEF))
+                Ok((Place::Field(self.value(target)?, Setter { step, setters }.into()), Type::DEF))
             }
             ExprKind::Index { target, index } => {
                 let (left, declared) = self.operand(target)?;
                 let place = match literal_text(index) {
-                    Some(key) => Place::Field(left, bracketed_step(at, key), Overloads::default()),
+                    Some(key) => Place::Field(
+                        left,
+                        Setter { step: bracketed_step(at, key), setters: Overloads::default() }.into(),
+                    ),
                     None => Place::Index(Operands { at, left, right: self.value(index)? }),
                 };
                 Ok((place, declared.element().unwrap_or(Type::DEF)))
@@ -105,7 +119,7 @@ impl<'s> Compiler<'s> {
 }
 
 fn bracketed_step(at: Offset, key: &str) -> Step {
-    Step { key: Name::new(key), at, null_safe: false, bracketed: true, accessors: Overloads::default() }
+    Step { key: Name::new(key), at, null_safe: false, bracketed: true, getters: Overloads::default() }
 }
 
 /// Makes `a.b` and `.c` one path, which is followed in one loop.

@@ -2,13 +2,14 @@
 
 use super::scope::Scope;
 use super::test::check_of_items;
-use super::{Compiled, Compiler, Mistake, Typed};
+use super::tree::{Expr, MethodCall, Routine, Statement, Test};
+use super::{Compiled, Compiler, Mistake, Signature, Typed};
 use crate::document::Constant;
 use crate::painless::Remark;
-use crate::painless::library::collection::Part;
+use crate::painless::bytecode::Method;
 use crate::painless::library::{GLOBAL, Member, Role};
+use crate::painless::program::{Reference, RoutineIndex};
 use crate::painless::syntax::{Offset, ast};
-use crate::painless::tree::{Expr, MethodCall, Reference, Routine, Statement, Test};
 use crate::painless::types::{Base, Class, Type};
 
 impl<'s> Compiler<'s> {
@@ -57,8 +58,8 @@ impl<'s> Compiler<'s> {
         // No parameter's type is known on a `def`, so the sides of `test ? 1 : 2.5` are promoted.
         let argument = |argument| if is_dynamic { Ok(self.operand(argument)?.0) } else { self.value(argument) };
         let arguments = arguments.iter().map(argument).collect::<Compiled<_>>()?;
-        let call = MethodCall { at, name: name.into(), overloads, receiver, arguments, null_safe };
-        Ok((specialised(call.into()), returns))
+        let method = Method { name: name.into(), arity, overloads };
+        Ok((Expr::Method(MethodCall { at, method, receiver, arguments, null_safe }.into()), returns))
     }
 
     fn static_call(&mut self, at: Offset, member: &'static Member, arguments: &[ast::Expr<'s>]) -> Compiled<Expr> {
@@ -90,10 +91,10 @@ impl<'s> Compiler<'s> {
     pub(super) fn function_call(&mut self, at: Offset, name: &str, arguments: &[ast::Expr<'s>]) -> Compiled<Typed> {
         if let Some(index) = self.function_index(name, arguments.len()) {
             self.use_function();
-            let declared = self.signatures[index].parameters.clone();
+            let Signature { parameters, returns, .. } = self.signatures[usize::from(index)].clone();
             let arguments =
-                arguments.iter().zip(declared).map(|(value, declared)| self.converted(value, declared, false));
-            return Ok((Expr::Call(index, arguments.collect::<Compiled<_>>()?), self.signatures[index].returns));
+                arguments.iter().zip(parameters).map(|(value, declared)| self.converted(value, declared, false));
+            return Ok((Expr::Call(index, arguments.collect::<Compiled<_>>()?), returns));
         }
         let Some(member) = self.library.static_member(&GLOBAL, Role::Static, name, arguments.len()) else {
             let mistake = Mistake::new(at, format!("Unknown call [{name}] with [{}] arguments.", arguments.len()));
@@ -104,7 +105,7 @@ impl<'s> Compiler<'s> {
     }
 
     fn use_function(&mut self) {
-        if self.hindsight.functions_use_document {
+        if self.facts.functions_use_document {
             self.use_document();
         }
     }
@@ -116,7 +117,7 @@ impl<'s> Compiler<'s> {
         self.scope = self.enclosing.pop().expect("the scope was pushed above");
         let index = forwards_to(&routine).unwrap_or_else(|| {
             self.routines.push(routine);
-            self.routines.len() - 1
+            (self.routines.len() - 1) as RoutineIndex
         });
         Ok((Expr::Lambda(index, captures.into_iter().map(|(variable, _)| self.read(variable)).collect()), Type::DEF))
     }
@@ -125,9 +126,9 @@ impl<'s> Compiler<'s> {
         let (mut receiver, mut routines, mut members) = (None, Box::default(), Box::default());
         if owner.name == "this" {
             self.use_function();
-            routines = (0..self.signatures.len()).filter(|index| self.signatures[*index].name == name).collect();
+            routines = self.functions_named(name).collect();
         } else if self.is_value(&owner.name) {
-            receiver = Some(self.name(owner.at, &owner.name)?.0);
+            receiver = Some(self.name(owner.at, &owner.name)?.0.into());
             members = self.library.referenced(&Class::OBJECT, name);
         } else {
             match self.resolve_type(owner)? {
@@ -136,29 +137,18 @@ impl<'s> Compiler<'s> {
                 _ => {}
             }
         }
-        let reference = Reference { name: format!("{}::{name}", owner.name).into(), receiver, routines, members };
+        let reference = Reference { name: format!("{}::{name}", owner.name).into(), routines, members };
         if reference.routines.is_empty() && reference.members.is_empty() {
             return Err(Mistake::new(owner.at, format!("function reference [{}] not found", reference.name)));
         }
-        Ok((Expr::Reference(reference.into()), Type::DEF))
-    }
-}
-
-/// Scripts that walk a whole document spend their time in a few methods, which have their own ways to run.
-fn specialised(call: Box<MethodCall>) -> Expr {
-    match (&*call.name, &*call.arguments) {
-        ("keySet", []) => Expr::View(Part::Keys, call),
-        ("values", []) => Expr::View(Part::Values, call),
-        ("entrySet", []) => Expr::View(Part::Entries, call),
-        ("removeIf", &[Expr::Lambda(index, ref captures)]) if captures.is_empty() => Expr::RemoveIf(call, index),
-        _ => Expr::Method(call),
+        Ok((Expr::Reference(reference.into(), receiver), Type::DEF))
     }
 }
 
 /// The function that a lambda such as `v -> drop(v)` only passes its arguments to, and which can stand in for it.
-fn forwards_to(lambda: &Routine) -> Option<usize> {
-    let [Statement::Return(Expr::Call(index, arguments))] = &*lambda.body else { return None };
+fn forwards_to(lambda: &Routine) -> Option<RoutineIndex> {
+    let [Statement::Return(Expr::Call(index, arguments))] = &*lambda.body.statements else { return None };
     let in_order =
-        arguments.iter().enumerate().all(|(slot, argument)| matches!(argument, Expr::Local(own) if *own == slot));
+        (0..).zip(arguments).all(|(register, argument)| matches!(argument, Expr::Local(own) if *own == register));
     (in_order && arguments.len() == lambda.arity && lambda.typed.is_empty() && !lambda.uses_document).then_some(*index)
 }

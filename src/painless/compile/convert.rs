@@ -1,10 +1,11 @@
 //! Conversions between static types: which are refused, which are free and which are left to run time.
 
+use super::tree::Expr;
 use super::{Compiled, Compiler, Mistake, Typed};
 use crate::document::Constant;
+use crate::painless::bytecode::Cast;
 use crate::painless::syntax::Offset;
 use crate::painless::syntax::ast::{self, ExprKind, Number};
-use crate::painless::tree::{Cast, Expr};
 use crate::painless::types::{Kind, Kinds, Type};
 
 impl<'s> Compiler<'s> {
@@ -40,7 +41,7 @@ pub(super) fn convert(at: Offset, (value, from): Typed, target: Type, explicit: 
         return refusal();
     }
     let fitting = if target.is_decided_by_kind() { target.kinds() } else { Kinds::default() };
-    let cast = |value, explicit| Ok(Expr::Cast(Box::new(Cast { at, value, target, fitting, explicit })));
+    let cast = |value: Expr, explicit| Ok(Expr::Cast(at, Cast { target, fitting, explicit }.into(), value.into()));
     let is_text_and_char = |text: Type, char: Type| explicit && text.is_string() && char.kinds().has(Kind::Char);
     match (from.as_primitive(), target.as_primitive()) {
         (Some(from), Some(to)) if from == to => Ok(value),

@@ -1,13 +1,13 @@
 //! Literals and operators.
 
 use super::convert::convert;
+use super::tree::{Expr, NewArray, Operands};
 use super::{Compiled, Compiler, Mistake, Typed};
 use crate::document::Constant;
 use crate::error::{Error, Exception};
 use crate::painless::library::pattern;
 use crate::painless::syntax::Offset;
 use crate::painless::syntax::ast::{self, Arithmetic, ExprKind, Number, UnaryOp};
-use crate::painless::tree::{Expr, NewArray, Operands};
 use crate::painless::types::{Class, Kind, Type};
 
 impl<'s> Compiler<'s> {
@@ -43,7 +43,7 @@ impl<'s> Compiler<'s> {
             ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise),
             ExprKind::Elvis(left, right) => self.operands(at, left, right).map(|sides| (Expr::Elvis(sides), Type::DEF)),
             ExprKind::Assign { target, operator, value, yields_old } => {
-                self.assignment(target, *operator, value, *yields_old)
+                self.assignment(target, *operator, value, *yields_old).map(|assign| self.inner_assignment(assign))
             }
             ExprKind::Lambda { parameters, body } => self.lambda(parameters, body),
             ExprKind::Reference { owner, name } => self.reference(owner, name),

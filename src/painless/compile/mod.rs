@@ -1,24 +1,32 @@
-//! From a syntax tree to a [`Program`]: resolves variables, classes and methods, and applies declared types.
+//! From a syntax tree to a [`Program`].
+//!
+//! The compiler resolves variables, classes and methods, and applies declared types. That gives a `tree`, which the two
+//! analyses read and `emit` turns into bytecode.
 
 mod access;
 mod call;
+mod container_walk;
 mod convert;
+mod emit;
 mod expression;
-mod foresee;
+mod predicate_analysis;
 mod scope;
 mod statement;
-mod sweep;
 mod test;
+mod tree;
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
-use self::foresee::Foresight;
+use self::emit::emit;
+use self::predicate_analysis::PredicateAnalysis;
 use self::scope::Scope;
+use self::tree::{Body, Expr, Routine, Statement, Test};
 use super::Remark;
 use super::diagnostics::compile_error;
 use super::library::Library;
+use super::program::{ContainerWalks, FieldCheck, KnownResults, Program, RoutineIndex};
+use super::shortcut::Shortcut;
 use super::syntax::{self, Offset, ast};
-use super::tree::{Expr, Program, Routine, Statement, Sweeps, Verdicts};
 use super::types::Type;
 use crate::document::Constant;
 use crate::error::{Error, Exception};
@@ -27,7 +35,7 @@ use crate::error::{Error, Exception};
 const MOST_REMARKS: usize = 16;
 
 /// What a script is for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Purpose {
     /// It changes the document and returns nothing.
     Script,
@@ -41,14 +49,40 @@ pub enum Purpose {
 pub fn compile(source: &str, params: Constant, purpose: Purpose) -> Result<Program, Error> {
     let report = |Mistake { at, cause }| compile_error(source, at, cause);
     let parsed = syntax::parse(source).map_err(|error| report(Mistake::new(error.at, error.message)))?;
-    let mut compiler = Compiler::new(purpose, Hindsight::default());
+    let mut compiler = Compiler::new(purpose, FirstPassFacts::default());
     let mut main = compiler.program(&parsed).map_err(report)?;
-    if !compiler.hindsight.accumulators.is_empty() || compiler.hindsight.functions_use_document {
-        compiler = Compiler::new(purpose, compiler.hindsight);
+    if !compiler.facts.accumulators.is_empty() || compiler.facts.functions_use_document {
+        compiler = Compiler::new(purpose, compiler.facts);
         main = compiler.program(&parsed).map_err(report)?;
     }
-    let (routines, statements) = (compiler.routines.into(), compiler.statements.into());
-    Ok(Program { main, routines, params, source: source.into(), statements, remarks: compiler.remarks.into() })
+    let (first, main) =
+        if purpose == Purpose::Condition { split_condition(main.body) } else { (None, Some(main.body)) };
+    Ok(Program {
+        purpose,
+        first,
+        main: main.map(emit),
+        routines: compiler.routines.into_iter().map(|routine| routine.map_body(emit)).collect(),
+        params,
+        source: source.into(),
+        statements: compiler.statements.into(),
+        remarks: compiler.remarks.into(),
+    })
+}
+
+/// Splits a condition of the form `a && b && c` into `a`, if that checks a field, and the rest.
+fn split_condition(mut body: Body) -> (Option<FieldCheck>, Option<Body>) {
+    let [Statement::ReturnTest(test)] = &mut *body.statements else { return (None, Some(body)) };
+    let mut parts = match std::mem::replace(test, Test::Constant(true)) {
+        Test::All(parts) => VecDeque::from(parts.into_vec()),
+        only => [only].into(),
+    };
+    let first = match parts.pop_front_if(|part| matches!(part, Test::Field(..)) && Shortcut::FirstField.take()) {
+        Some(Test::Field(steps, check)) => Some(FieldCheck { steps, check }),
+        _ => None,
+    };
+    let has_rest = !parts.is_empty();
+    *test = Test::All(parts.into_iter().collect());
+    (first, has_rest.then_some(body))
 }
 
 /// Why a script does not compile.
@@ -78,7 +112,7 @@ type Typed = (Expr, Type);
 
 /// What is learnt only after code that depends on it has been compiled. The few scripts with any are compiled twice.
 #[derive(Default)]
-struct Hindsight {
+struct FirstPassFacts {
     /// The variables, by where they are declared, that a loop appends to.
     accumulators: HashSet<Offset>,
     /// Whether a function reaches the document by itself, through `field`, `$` or `metadata`.
@@ -86,6 +120,7 @@ struct Hindsight {
 }
 
 /// How one of the script's functions is called.
+#[derive(Clone)]
 struct Signature<'s> {
     name: &'s str,
     parameters: Vec<Type>,
@@ -95,7 +130,7 @@ struct Signature<'s> {
 struct Compiler<'s> {
     purpose: Purpose,
     library: &'static Library,
-    hindsight: Hindsight,
+    facts: FirstPassFacts,
     /// The functions, in the order of their routines.
     signatures: Vec<Signature<'s>>,
     routines: Vec<Routine>,
@@ -110,11 +145,11 @@ struct Compiler<'s> {
 }
 
 impl<'s> Compiler<'s> {
-    fn new(purpose: Purpose, hindsight: Hindsight) -> Self {
+    fn new(purpose: Purpose, facts: FirstPassFacts) -> Self {
         Self {
             purpose,
             library: Library::get(),
-            hindsight,
+            facts,
             signatures: Vec::new(),
             routines: Vec::new(),
             scope: Scope::new(Type::VOID),
@@ -135,7 +170,7 @@ impl<'s> Compiler<'s> {
         program.functions.iter().try_for_each(|function| self.declare_function(function))?;
         for (index, function) in program.functions.iter().enumerate() {
             self.routines[index] = self.function(function, self.signatures[index].returns)?;
-            self.hindsight.functions_use_document |= self.routines[index].uses_document;
+            self.facts.functions_use_document |= self.routines[index].uses_document;
         }
         self.in_function = false;
         self.scope = Scope::new(match self.purpose {
@@ -159,14 +194,18 @@ impl<'s> Compiler<'s> {
         Ok(())
     }
 
-    fn function_index(&self, name: &str, arity: usize) -> Option<usize> {
-        self.signatures.iter().position(|known| known.name == name && known.parameters.len() == arity)
+    fn function_index(&self, name: &str, arity: usize) -> Option<RoutineIndex> {
+        self.functions_named(name).find(|index| self.signatures[usize::from(*index)].parameters.len() == arity)
+    }
+
+    fn functions_named(&self, name: &str) -> impl Iterator<Item = RoutineIndex> {
+        (0..).zip(&self.signatures).filter(move |(_, known)| known.name == name).map(|(index, _)| index)
     }
 
     fn function(&mut self, function: &ast::Function<'s>, returns: Type) -> Compiled<Routine> {
         self.scope = Scope::new(returns);
         let routine = self.routine(&function.parameters, &function.body)?;
-        if returns.is_void() || never_falls_through(&routine.body) {
+        if returns.is_void() || never_falls_through(&routine.body.statements) {
             return Ok(routine);
         }
         let (name, arity) = (function.name, routine.arity);
@@ -182,27 +221,30 @@ impl<'s> Compiler<'s> {
         let mut typed = Vec::new();
         for parameter in parameters {
             let declared = self.parameter_type(parameter)?;
-            let slot = self.scope.declare(parameter.at, parameter.name, declared)?;
-            typed.extend((!declared.is_any()).then_some((slot, declared)));
+            let register = self.scope.declare(parameter.at, parameter.name, declared)?;
+            typed.extend((!declared.is_any()).then_some((register, declared)));
         }
         let body = self.block(body, !self.scope.returns.is_void())?;
-        let foresight = Foresight { slot: 0, routines: &self.routines };
-        let (verdicts, sweeps) = match (parameters, &typed[..]) {
-            ([_], []) => (foresight.verdicts(&body), foresight.sweeps(&body, Type::DEF.kinds())),
+        let analysis = PredicateAnalysis { register: 0, routines: &self.routines };
+        let (known_results, walks) = match (parameters, &typed[..]) {
+            ([_], []) => (analysis.known_results(&body), analysis.walks(&body, Type::DEF.kinds())),
             ([_], [(_, only)]) if only.is_decided_by_kind() => {
-                (Verdicts::default(), foresight.sweeps(&body, only.kinds()))
+                (KnownResults::default(), analysis.walks(&body, only.kinds()))
             }
-            _ => (Verdicts::default(), Sweeps::default()),
+            _ => (KnownResults::default(), ContainerWalks::default()),
         };
         Ok(Routine {
-            verdicts,
-            sweeps,
+            known_results,
+            walks,
             arity: parameters.len(),
             typed: typed.into(),
-            captures: self.scope.captures.iter().map(|(_, slot)| *slot).collect(),
-            slots: self.scope.slots,
+            captures: self.scope.captures.iter().map(|(_, register)| *register).collect(),
             uses_document: self.scope.uses_document,
-            body,
+            body: Body {
+                statements: body,
+                variables: self.scope.registers,
+                assigned_midway: std::mem::take(&mut self.scope.assigned_midway),
+            },
         })
     }
 

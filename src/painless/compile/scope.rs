@@ -1,14 +1,15 @@
-//! Variables: their slots, what lambdas capture, and what a piece of code touches outside itself.
+//! Variables: their registers, what lambdas capture, and what a piece of code touches outside itself.
 
+use super::tree::Expr;
 use super::{Compiled, Compiler, Mistake, Typed};
+use crate::painless::bytecode::Register;
 use crate::painless::syntax::Offset;
-use crate::painless::tree::{Expr, Slot};
 use crate::painless::types::{Class, Type};
 
 #[derive(Clone, Copy)]
 pub(super) struct Variable<'s> {
     pub name: &'s str,
-    pub slot: Slot,
+    pub register: Register,
     pub declared: Type,
     pub declared_at: Offset,
     pub is_captured: bool,
@@ -20,33 +21,43 @@ pub(super) struct Scope<'s> {
     pub returns: Type,
     /// The variables in sight, oldest first.
     pub variables: Vec<Variable<'s>>,
-    pub slots: usize,
-    /// What a lambda takes from the routine around it, and the slot that each goes in.
-    pub captures: Vec<(Variable<'s>, Slot)>,
+    pub registers: Register,
+    /// The variables that are assigned in the middle of an expression, once for each such assignment.
+    pub assigned_midway: Vec<Register>,
+    /// What a lambda takes from the routine around it, and the register that each goes in.
+    pub captures: Vec<(Variable<'s>, Register)>,
     pub loops: usize,
     pub uses_document: bool,
-    /// The lowest slot used lately; `None` after anything that reaches beyond the routine's own variables.
-    pub lowest_use: Option<Slot>,
+    /// The lowest register used lately; `None` after anything that reaches beyond the routine's own variables.
+    pub lowest_use: Option<Register>,
 }
 
 impl<'s> Scope<'s> {
     pub fn new(returns: Type) -> Self {
-        let (variables, captures) = (Vec::new(), Vec::new());
-        Self { returns, variables, slots: 0, captures, loops: 0, uses_document: false, lowest_use: None }
+        Self {
+            returns,
+            variables: Vec::new(),
+            registers: 0,
+            assigned_midway: Vec::new(),
+            captures: Vec::new(),
+            loops: 0,
+            uses_document: false,
+            lowest_use: None,
+        }
     }
 
-    pub fn declare(&mut self, declared_at: Offset, name: &'s str, declared: Type) -> Compiled<Slot> {
+    pub fn declare(&mut self, declared_at: Offset, name: &'s str, declared: Type) -> Compiled<Register> {
         if self.variables.iter().any(|variable| variable.name == name && !variable.is_captured) {
             return Err(Mistake::new(declared_at, format!("variable [{name}] is already defined")));
         }
-        let slot = self.new_slot();
-        self.variables.push(Variable { name, slot, declared, declared_at, is_captured: false, is_used: false });
-        Ok(slot)
+        let register = self.new_register();
+        self.variables.push(Variable { name, register, declared, declared_at, is_captured: false, is_used: false });
+        Ok(register)
     }
 
-    fn new_slot(&mut self) -> Slot {
-        self.slots += 1;
-        self.slots - 1
+    fn new_register(&mut self) -> Register {
+        self.registers += 1;
+        self.registers - 1
     }
 
     /// Finds `name` here, or else captures it from the innermost of `enclosing` that has it.
@@ -59,13 +70,13 @@ impl<'s> Scope<'s> {
             None => {
                 let (outer, further) = enclosing.split_last_mut()?;
                 let original = outer.resolve(name, further)?;
-                let copy = Variable { slot: self.new_slot(), is_captured: true, ..original };
-                self.captures.push((original, copy.slot));
+                let copy = Variable { register: self.new_register(), is_captured: true, ..original };
+                self.captures.push((original, copy.register));
                 self.variables.push(copy);
                 copy
             }
         };
-        self.lowest_use = self.lowest_use.min((!variable.is_captured).then_some(variable.slot));
+        self.lowest_use = self.lowest_use.min((!variable.is_captured).then_some(variable.register));
         Some(variable)
     }
 }
@@ -85,8 +96,8 @@ impl<'s> Compiler<'s> {
     }
 
     pub(super) fn read(&self, variable: Variable) -> Expr {
-        let accumulates = self.hindsight.accumulators.contains(&variable.declared_at);
-        if accumulates { Expr::Accumulated(variable.slot) } else { Expr::Local(variable.slot) }
+        let accumulates = self.facts.accumulators.contains(&variable.declared_at);
+        if accumulates { Expr::Accumulated(variable.register) } else { Expr::Local(variable.register) }
     }
 
     pub(super) fn name(&mut self, at: Offset, name: &str) -> Compiled<Typed> {

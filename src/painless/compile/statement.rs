@@ -1,12 +1,14 @@
 //! Statements.
 
-use super::foresee::Foresight;
+use super::predicate_analysis::PredicateAnalysis;
+use super::tree::{Assign, Block, Catch, Expr, ForEach, Loop, Place, Statement, Test};
 use super::{Compiled, Compiler, Mistake};
 use crate::document::Constant;
+use crate::painless::bytecode::Form;
 use crate::painless::check::Check;
+use crate::painless::shortcut::Shortcut;
 use crate::painless::syntax::Offset;
 use crate::painless::syntax::ast::{self, ExprKind, Number, StatementKind};
-use crate::painless::tree::{Assign, Block, Catch, Expr, ForEach, Loop, Place, Statement, Test};
 use crate::painless::types::{Base, Class, Kind, Narrowing, Type};
 
 impl<'s> Compiler<'s> {
@@ -71,38 +73,43 @@ impl<'s> Compiler<'s> {
                     super::convert::convert(*at, (Expr::Number(Number::Int(0)), Type::INT), declared, true)?
                 }
             };
-            block.push(Statement::Store(self.scope.declare(*at, name, declared)?, value));
+            block.push(Statement::Declare(self.scope.declare(*at, name, declared)?, value));
         }
         Ok(())
     }
 
     /// An expression whose value is not used.
     fn effect(&mut self, expression: &ast::Expr<'s>) -> Compiled<Statement> {
-        use ExprKind::{Assign, Call, Method, New};
-        if !matches!(expression.kind, Assign { .. } | Call { .. } | Method { .. } | New { .. }) {
-            return Err(Mistake::new(expression.at, "not a statement: the result of this expression is not used"));
+        match &expression.kind {
+            ExprKind::Assign { target, operator, value, .. } => {
+                let inner_assignments = self.scope.assigned_midway.len();
+                let assign = self.assignment(target, *operator, value, false)?.0;
+                Ok(self.assignment_statement(assign, self.scope.assigned_midway.len() > inner_assignments))
+            }
+            ExprKind::Call { .. } | ExprKind::Method { .. } | ExprKind::New { .. } => {
+                Ok(Statement::Evaluate(self.expression(expression)?.0))
+            }
+            _ => Err(Mistake::new(expression.at, "not a statement: the result of this expression is not used")),
         }
-        Ok(match self.expression(expression)?.0 {
-            Expr::Assign(assign) => self.assignment_statement(assign),
-            other => Statement::Evaluate(other),
-        })
     }
 
-    fn assignment_statement(&mut self, assign: Box<Assign>) -> Statement {
-        let Place::Local(slot) = assign.place else { return Statement::Evaluate(Expr::Assign(assign)) };
-        let may_join_text = assign.is_text || !matches!(assign.value, Expr::Number(_));
+    fn assignment_statement(&mut self, assign: Assign, has_inner_assignment: bool) -> Statement {
+        let Place::Local(register) = assign.place else { return Statement::Evaluate(Expr::Assign(assign.into())) };
+        let is_on_text = assign.operator.is_some_and(|operator| operator.form == Form::CompoundOnText);
         if self.scope.loops > 0
-            && may_join_text
-            && assign.appended(slot, &mut |_| {})
-            && let Some(variable) = self.scope.variables.iter().rfind(|variable| variable.slot == slot)
+            && (is_on_text || !matches!(assign.value, Expr::Number(_)))
+            && assign.adds_to(register)
+            && !has_inner_assignment
+            && let Some(variable) = self.scope.variables.iter().rfind(|variable| variable.register == register)
             && variable.declared.kinds().has(Kind::Str)
+            && Shortcut::Accumulator.take()
         {
-            self.hindsight.accumulators.insert(variable.declared_at);
-            return Statement::Append(slot, assign);
+            self.facts.accumulators.insert(variable.declared_at);
+            return Statement::Append(register, assign.into());
         }
         match assign.operator {
-            None => Statement::Store(slot, assign.value),
-            Some(_) => Statement::Evaluate(Expr::Assign(assign)),
+            None => Statement::Store(register, assign.value),
+            Some(_) => Statement::Evaluate(Expr::Assign(assign.into())),
         }
     }
 
@@ -152,15 +159,15 @@ impl<'s> Compiler<'s> {
         body: &ast::Block<'s>,
     ) -> Compiled<Statement> {
         let (at, items, declared) = (items.at, self.value(items)?, self.parameter_type(variable)?);
-        let slot = self.scope.declare(variable.at, variable.name, declared)?;
-        let used_before = self.scope.lowest_use.replace(slot);
+        let register = self.scope.declare(variable.at, variable.name, declared)?;
+        let used_before = self.scope.lowest_use.replace(register);
         let body = self.loop_body(body)?;
-        let any_order = self.scope.lowest_use == Some(slot);
+        let any_order = self.scope.lowest_use == Some(register);
         self.scope.lowest_use = self.scope.lowest_use.min(used_before);
         let declared = (!declared.is_any()).then_some(declared);
-        let foresight = Foresight { slot, routines: &self.routines };
-        let idle = if declared.is_none() { foresight.idle(&body) } else { Check::default() };
-        Ok(Statement::ForEach(Box::new(ForEach { at, slot, declared, items, body, idle, any_order })))
+        let analysis = PredicateAnalysis { register, routines: &self.routines };
+        let skipped = if declared.is_none() { analysis.skipped(&body) } else { Check::default() };
+        Ok(Statement::ForEach(Box::new(ForEach { at, variable: register, declared, items, body, skipped, any_order })))
     }
 
     fn attempt(
@@ -179,9 +186,9 @@ impl<'s> Compiler<'s> {
         let Some(Base::Class(&Class { narrowing: Some(Narrowing::Exception(class)), .. })) = declared.scalar() else {
             return Err(Mistake::new(variable.at, format!("cannot cast from [{declared}] to [java.lang.Exception]")));
         };
-        let slot = self.scope.declare(variable.at, variable.name, declared)?;
+        let register = self.scope.declare(variable.at, variable.name, declared)?;
         let body = self.block(body, yields)?;
         let is_used = self.scope.variables.last().is_some_and(|variable| variable.is_used);
-        Ok(Catch { class, slot: is_used.then_some(slot), body })
+        Ok(Catch { class, variable: is_used.then_some(register), body })
     }
 }

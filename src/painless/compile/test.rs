@@ -1,12 +1,14 @@
 //! Expressions that give a `boolean`, and the fusing of comparisons with constants into [`Check`]s.
 
 use super::convert::convert;
+use super::tree::{Expr, Test};
 use super::{Compiled, Compiler, Purpose};
 use crate::document::{Constant, Value};
 use crate::painless::check::Check;
+use crate::painless::program::Step;
+use crate::painless::shortcut::Shortcut;
 use crate::painless::syntax::Offset;
 use crate::painless::syntax::ast::{self, Comparison, ExprKind, UnaryOp};
-use crate::painless::tree::{Expr, Step, Test};
 use crate::painless::types::{Base, Class, Kind, Kinds, Type};
 
 /// Fusing copies the strings gathered so far, so a chain of thousands is cut into several checks.
@@ -130,13 +132,13 @@ pub(super) fn check_of_items(items: &[Constant]) -> Option<Check> {
             _ => return None,
         }
     }
-    Some(Check::of_texts(texts).with_kinds(kinds))
+    Shortcut::ConstantCheck.take().then(|| Check::of_texts(texts).with_kinds(kinds))
 }
 
 impl Test {
     pub(super) fn of(value: Expr, check: Check) -> Self {
         match value {
-            Expr::Local(slot) => Self::Local(slot, check),
+            Expr::Local(register) => Self::Local(register, check),
             Expr::Field(steps) => Self::Field(steps, check),
             value => Self::Value(value.into(), check),
         }
@@ -144,7 +146,7 @@ impl Test {
 
     fn negated(self) -> Self {
         match self {
-            Self::Local(slot, check) => Self::Local(slot, check.negated()),
+            Self::Local(register, check) => Self::Local(register, check.negated()),
             Self::Field(steps, check) => Self::Field(steps, check.negated()),
             Self::Value(value, check) => Self::Value(value, check.negated()),
             test => Self::Not(test.into()),
@@ -154,7 +156,9 @@ impl Test {
     /// Becomes `self && next` (or `||`, unless `all`) if both check the same variable or field.
     fn absorb(&mut self, next: &Self, all: bool) -> bool {
         let (check, next_check) = match (self, next) {
-            (Self::Local(slot, check), Self::Local(next_slot, next_check)) if slot == next_slot => (check, next_check),
+            (Self::Local(register, check), Self::Local(next_register, next_check)) if register == next_register => {
+                (check, next_check)
+            }
             (Self::Field(steps, check), Self::Field(next_steps, next_check)) => {
                 // In `ctx.a?.b != null && ctx.a.b != ''` the second path cannot fail, as a null never gets that far.
                 let null_goes_on = check.accepts(Value::Null) == all;
@@ -169,10 +173,10 @@ impl Test {
             }
             _ => return false,
         };
-        let has_room = check.text_count() < MOST_FUSED_TEXTS;
-        if has_room {
+        let is_fused = check.text_count() < MOST_FUSED_TEXTS && Shortcut::FusedChecks.take();
+        if is_fused {
             *check = check.combined(next_check, all);
         }
-        has_room
+        is_fused
     }
 }

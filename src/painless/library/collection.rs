@@ -262,7 +262,7 @@ pub(super) fn define(library: &mut Library) {
     class.method::<(Mut<Collection>, Collection), bool>("addAll", |vm, (items, more)| items.add_all(more.items(vm)?));
     class.method::<Mut<Collection>, ()>("clear", |_, items| items.remove_if(true, |_| Ok(true)).map(drop));
     class.method::<(Mut<Collection>, java::Function), bool>("removeIf", |vm, (items, unwanted)| {
-        items.remove_if(unwanted.is_self_contained(), |item| unwanted.test(vm, &[item]))
+        unwanted.remove_from(items, vm)
     });
     for (name, if_contained) in [("removeAll", true), ("retainAll", false)] {
         class.method::<(Mut<Collection>, Collection), bool>(name, move |vm, (items, others)| {

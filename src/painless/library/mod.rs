@@ -33,6 +33,7 @@ mod normalizer;
 pub mod number_format;
 mod object;
 pub mod optional;
+mod overloads;
 pub mod pattern;
 mod processors;
 pub mod random;
@@ -53,8 +54,9 @@ pub mod unsupported;
 pub mod utf16;
 mod uuid;
 
+pub use self::overloads::Overloads;
 pub use self::reference::reference;
-pub use self::registry::{Library, Member, Overloads, Prepared, Role};
+pub use self::registry::{Library, Member, Prepared, Role};
 use super::types::Class;
 
 /// The owner of the functions that are called without a class, such as `field`.

@@ -4,11 +4,13 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use super::overloads::{MethodTable, Overloads};
 use super::signature::{Args, Returned};
 use crate::document::Value;
 use crate::painless::Outcome;
-use crate::painless::runtime::Vm;
-use crate::painless::types::{Class, Kind, Kinds, Type};
+use crate::painless::bytecode::Register;
+use crate::painless::runtime::{Frame, Vm};
+use crate::painless::types::{Class, Type};
 
 /// All that scripts can use.
 #[derive(Default)]
@@ -19,6 +21,10 @@ pub struct Library {
     members: HashMap<&'static str, Vec<&'static Member>>,
     /// The methods `getName`, `isName` and `setName`, by `name`.
     accessors: HashMap<String, Vec<&'static Member>>,
+    /// The instance methods among `members`, by name and number of arguments.
+    methods: HashMap<(String, usize), MethodTable>,
+    /// The same for `accessors`.
+    properties: HashMap<(String, usize), MethodTable>,
 }
 
 /// How a member is reached.
@@ -30,7 +36,8 @@ pub enum Role {
     Method,
 }
 
-type Run = dyn for<'a> Fn(&Vm<'a>, &[Value<'a>]) -> Outcome<'a> + Send + Sync;
+/// See [`Member::call_in`].
+type Run = dyn for<'a> Fn(Frame<'_, 'a>, &[Register], &Vm<'a>) -> Outcome<'a, ()> + Send + Sync;
 type Prepare = dyn Fn(&str) -> Option<Box<dyn Prepared>> + Send + Sync;
 
 /// A method, constructor or constant. As in Painless, methods of one name differ in their number of arguments.
@@ -66,50 +73,27 @@ pub trait Prepared: Send + Sync + 'static {
 }
 
 impl Member {
-    /// Calls it; `arguments` starts with the receiver, if it has one.
-    #[inline]
-    pub fn call<'a>(&self, vm: &Vm<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
+    /// Calls it on values in `frame`. The first of `registers` takes the result, and the others hold the receiver, if
+    /// it has one, and the arguments.
+    #[inline(always)]
+    pub fn call_in<'a>(&self, frame: Frame<'_, 'a>, registers: &[Register], vm: &Vm<'a>) -> Outcome<'a, ()> {
         vm.arena.spend(1)?;
-        (self.run)(vm, arguments)
+        (self.run)(frame, registers, vm)
+    }
+
+    /// Calls it; `arguments` starts with the receiver, if it has one.
+    pub fn call<'a>(&self, vm: &Vm<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
+        /// The result replaces the first argument. No member has more arguments than these.
+        const REGISTERS: [Register; 10] = [0, 0, 1, 2, 3, 4, 5, 6, 7, 8];
+        Frame::with(arguments.len(), |frame| {
+            (0..).zip(arguments).for_each(|(register, value)| frame.set(register, *value));
+            self.call_in(frame, &REGISTERS, vm).map(|()| frame.get(0))
+        })
     }
 
     /// Its result for the argument `literal`, if that can be made ahead of time.
     pub fn prepare(&self, literal: &str) -> Option<Box<dyn Prepared>> {
         self.prepare.as_ref()?(literal)
-    }
-}
-
-/// The methods that one call may mean, depending on the kind of its receiver.
-#[derive(Default)]
-pub struct Overloads(Box<[(Kinds, &'static Member)]>);
-
-impl Overloads {
-    fn among(members: Option<&Vec<&'static Member>>, arity: usize) -> Self {
-        let methods =
-            members.into_iter().flatten().filter(|member| member.role == Role::Method && member.arity == arity);
-        Self(methods.map(|method| (method.class.kinds, *method)).collect())
-    }
-
-    /// The method for a receiver of `kind`.
-    #[inline]
-    pub fn find(&self, kind: Kind) -> Option<&'static Member> {
-        self.0.iter().find(|(kinds, _)| kinds.has(kind)).map(|(_, method)| *method)
-    }
-
-    /// The first of the methods, if there is any.
-    pub fn first(&self) -> Option<&'static Member> {
-        self.0.first().map(|(_, method)| *method)
-    }
-
-    /// Whether there is a method for any of `receivers`.
-    pub fn applies_to(&self, receivers: Kinds) -> bool {
-        self.0.iter().any(|(kinds, _)| kinds.overlaps(receivers))
-    }
-
-    /// The type of the result, if one method serves all `receivers`.
-    pub fn result_for(&self, receivers: Kinds) -> Option<Type> {
-        let (kinds, method) = self.0.iter().find(|(kinds, _)| kinds.overlaps(receivers))?;
-        (receivers.0 & !kinds.0 == 0).then_some(method.returns)
     }
 }
 
@@ -122,6 +106,8 @@ impl Library {
             for members in library.members.values_mut().chain(library.accessors.values_mut()) {
                 members.sort_by_key(|member| (member.role, member.class.kinds.0.count_ones()));
             }
+            library.methods = MethodTable::by_name_and_arity(&library.members);
+            library.properties = MethodTable::by_name_and_arity(&library.accessors);
             library
         });
         &LIBRARY
@@ -179,13 +165,13 @@ impl Library {
     }
 
     /// The methods of all classes with this name and number of arguments.
-    pub fn methods(&self, name: &str, arity: usize) -> Overloads {
-        Overloads::among(self.members.get(name), arity)
+    pub fn methods(&'static self, name: &str, arity: usize) -> Overloads {
+        Overloads::new(self.methods.get(&(name.to_owned(), arity)))
     }
 
     /// The getters (with no argument) or setters (with one) of a property.
-    pub fn accessors(&self, property: &str, arity: usize) -> Overloads {
-        Overloads::among(self.accessors.get(property), arity)
+    pub fn accessors(&'static self, property: &str, arity: usize) -> Overloads {
+        Overloads::new(self.properties.get(&(property.to_owned(), arity)))
     }
 
     /// All that `class::name` may mean.
@@ -263,7 +249,7 @@ impl Definition<'_> {
         name: &'static str,
         make: impl for<'a> Fn(&Vm<'a>) -> R::Of<'a> + Send + Sync + 'static,
     ) {
-        self.add(Role::Constant, name, 0, R::TYPE, Box::new(move |vm, _| Ok(R::value(make(vm), vm.arena))), None);
+        self.add(Role::Constant, name, 0, R::TYPE, erased::<(), R>(move |vm, ()| Ok(make(vm))), None);
     }
 
     fn add(
@@ -282,5 +268,9 @@ impl Definition<'_> {
 fn erased<A: Args, R: Returned>(
     body: impl for<'a> Fn(&Vm<'a>, A::Of<'a>) -> Outcome<'a, R::Of<'a>> + Send + Sync + 'static,
 ) -> Box<Run> {
-    Box::new(move |vm, arguments| Ok(R::value(body(vm, A::of(arguments, vm)?)?, vm.arena)))
+    Box::new(move |frame, registers, vm| {
+        let result = body(vm, A::of(frame, &registers[1..], vm)?)?;
+        frame.set(registers[0], R::value(result, vm.arena));
+        Ok(())
+    })
 }

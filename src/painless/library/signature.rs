@@ -6,7 +6,8 @@ use crate::document::{Arena, List, Map, Value};
 use crate::error::Failure;
 use crate::failure;
 use crate::java::time::ZonedDateTime;
-use crate::painless::runtime::{Vm, cast};
+use crate::painless::bytecode::Register;
+use crate::painless::runtime::{Frame, Vm, cast};
 use crate::painless::types::{Kind, Type};
 use crate::painless::{Object, Outcome};
 
@@ -37,8 +38,8 @@ pub trait Args: 'static {
     /// How many there are.
     const COUNT: usize;
 
-    /// Converts the first [`Args::COUNT`] of `values`.
-    fn of<'a>(values: &[Value<'a>], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>>;
+    /// Converts the values in the first [`Args::COUNT`] of `registers`.
+    fn of<'a>(frame: Frame<'_, 'a>, registers: &[Register], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>>;
 }
 
 /// The failure for an argument that is not a `wanted`.
@@ -55,7 +56,7 @@ impl Args for () {
     type Of<'a> = ();
     const COUNT: usize = 0;
 
-    fn of<'a>(_: &[Value<'a>], _: &Vm<'a>) -> Outcome<'a, ()> {
+    fn of<'a>(_: Frame<'_, 'a>, _: &[Register], _: &Vm<'a>) -> Outcome<'a, ()> {
         Ok(())
     }
 }
@@ -65,8 +66,8 @@ impl<A: Arg> Args for A {
     const COUNT: usize = 1;
 
     #[inline]
-    fn of<'a>(values: &[Value<'a>], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>> {
-        <A as Arg>::of(values[0], vm)
+    fn of<'a>(frame: Frame<'_, 'a>, registers: &[Register], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>> {
+        <A as Arg>::of(frame.get(registers[0]), vm)
     }
 }
 
@@ -77,8 +78,8 @@ macro_rules! tuples {
             const COUNT: usize = [$($index),+].len();
 
             #[inline]
-            fn of<'a>(values: &[Value<'a>], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>> {
-                Ok(($(<$arg as Arg>::of(values[$index], vm)?,)+))
+            fn of<'a>(frame: Frame<'_, 'a>, registers: &[Register], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>> {
+                Ok(($(<$arg as Arg>::of(frame.get(registers[$index]), vm)?,)+))
             }
         }
     )+};

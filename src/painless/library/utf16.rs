@@ -61,8 +61,16 @@ impl<'a> Utf16<'a> {
     /// Measures `text`, unless that was done a moment ago.
     #[inline]
     pub fn new(text: &'a str, vm: &Vm<'a>) -> Self {
+        Self { text, len: if vm.is_known_ascii(text) { text.len() } else { Self::measure(text, vm) } }
+    }
+
+    #[inline(never)]
+    fn measure(text: &'a str, vm: &Vm<'a>) -> usize {
         let len = if text.len() <= SHORT_BYTES { units_in(text) } else { vm.bookmarks().of(text, vm.arena).get().len };
-        Self { text, len }
+        if len == text.len() {
+            vm.remember_ascii(text);
+        }
+        len
     }
 
     #[inline]

@@ -2,27 +2,34 @@
 
 use std::cell::Cell;
 
-use super::{Frame, Vm, cast, operators};
+use super::{Frame, Vm, cast};
 use crate::document::{List, Map, Value};
 use crate::error::{Exception, Failure};
 use crate::failure;
-use crate::painless::check::Check;
-use crate::painless::library::{Overloads, unsupported};
-use crate::painless::syntax::ast::Arithmetic;
-use crate::painless::tree::{Assign, Place, Step};
+use crate::painless::bytecode::{Register, Setter};
+use crate::painless::library::unsupported;
+use crate::painless::program::{FieldCheck, Step};
 use crate::painless::types::Kind;
 use crate::painless::{Object, Outcome};
 
 /// Where a path through maps ends: at a value, or at nothing, which reads as null.
 pub type Spot<'a> = Option<&'a Cell<Value<'a>>>;
 
-/// The value that `steps` lead to from `start`.
+/// Puts the value that `steps` lead to from `start` in the register `to`.
 #[inline(always)]
-pub(super) fn follow<'a>(start: Value<'a>, steps: &'a [Step], vm: &Vm<'a>) -> Outcome<'a> {
-    match start.as_map().and_then(|map| follow_maps(map, steps)) {
-        Some(spot) => Ok(spot.map_or(Value::Null, Cell::get)),
-        None => follow_anything(start, steps, vm),
+pub(super) fn follow<'a>(
+    start: impl Fn() -> Value<'a>,
+    steps: &'a [Step],
+    to: Register,
+    vm: &Vm<'a>,
+    frame: Frame<'_, 'a>,
+) -> Outcome<'a, ()> {
+    match start().as_map().and_then(|map| follow_maps(map, steps)) {
+        Some(Some(cell)) => frame.set(to, cell.get()),
+        Some(None) => frame.set(to, Value::Null),
+        None => frame.set(to, follow_anything(start(), steps, vm)?),
     }
+    Ok(())
 }
 
 /// Where `steps` lead, if they can neither fail nor call anything on the way.
@@ -34,12 +41,14 @@ pub fn follow_maps<'a>(map: &'a Map<'a>, steps: &[Step]) -> Option<Spot<'a>> {
     }
 }
 
-/// Whether the value that `steps` lead to from `ctx` passes `check`.
-#[inline(always)]
-pub fn field_passes<'a>(steps: &'a [Step], check: &Check, vm: &Vm<'a>) -> Outcome<'a, bool> {
-    match follow_maps(vm.root, steps) {
-        Some(spot) => Ok(check.accepts_spot(spot)),
-        None => Ok(check.accepts(follow_anything(vm.root.into(), steps, vm)?)),
+impl FieldCheck {
+    /// Whether the document's value passes.
+    #[inline(always)]
+    pub fn passes<'a>(&'a self, vm: &Vm<'a>) -> Outcome<'a, bool> {
+        match follow_maps(vm.root, &self.steps) {
+            Some(spot) => Ok(self.check.accepts_spot(spot)),
+            None => Ok(self.check.accepts(follow_anything(vm.root.into(), &self.steps, vm)?)),
+        }
     }
 }
 
@@ -49,7 +58,7 @@ fn follow_anything<'a>(mut value: Value<'a>, steps: &'a [Step], vm: &Vm<'a>) -> 
         value = match value {
             Value::Map(map) => map.get(&step.key).unwrap_or_default(),
             Value::Null if step.null_safe => continue,
-            _ => vm.at(step.at, step.read_from_other(value, vm))?,
+            _ => step.read_from_other(value, vm).inspect_err(|_| vm.note_failure(Some(step.at)))?,
         };
     }
     Ok(value)
@@ -58,23 +67,12 @@ fn follow_anything<'a>(mut value: Value<'a>, steps: &'a [Step], vm: &Vm<'a>) -> 
 impl Step {
     #[inline(never)]
     fn read_from_other<'a>(&'a self, target: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
-        match (self.accessors.find(Kind::of(target)), target) {
+        match (self.getters.find(Kind::of(target)), target) {
             (Some(getter), _) => getter.call(vm, &[target]),
             (_, Value::Object(Object::Array(array))) if self.key.as_str() == "length" && !self.bracketed => {
                 Ok(Value::Int(array.items.len() as i32))
             }
             _ => read_item(target, self.as_index(target, "getter")?, vm),
-        }
-    }
-
-    fn write<'a>(&'a self, target: Value<'a>, setters: &Overloads, value: Value<'a>, vm: &Vm<'a>) -> Outcome<'a, ()> {
-        if let Value::Map(map) = target {
-            vm.allow_change(map)?.insert(&self.key, value);
-            return Ok(());
-        }
-        match setters.find(Kind::of(target)) {
-            Some(setter) => setter.call(vm, &[target, value]).map(drop),
-            None => write_item(target, self.as_index(target, "setter")?, value, vm),
         }
     }
 
@@ -94,6 +92,28 @@ impl Step {
     }
 }
 
+impl Setter {
+    /// `container.name = value`.
+    #[inline(never)]
+    pub(super) fn write<'a>(
+        &'a self,
+        container: Register,
+        value: Register,
+        vm: &Vm<'a>,
+        frame: Frame<'_, 'a>,
+    ) -> Outcome<'a, ()> {
+        if let Value::Map(map) = frame.get(container) {
+            vm.allow_change(map)?.insert(&self.step.key, frame.get(value));
+            return Ok(());
+        }
+        let (target, value) = (frame.get(container), frame.get(value));
+        match self.setters.find(Kind::of(target)) {
+            Some(setter) => setter.call(vm, &[target, value]).map(drop),
+            None => write_item(target, self.step.as_index(target, "setter")?, value, vm),
+        }
+    }
+}
+
 /// The failure for a field or method of null.
 #[cold]
 pub fn null_receiver(name: &str) -> Failure<'_> {
@@ -101,7 +121,7 @@ pub fn null_receiver(name: &str) -> Failure<'_> {
 }
 
 /// `target[index]`.
-#[inline]
+#[inline(never)]
 pub(super) fn read_item<'a>(target: Value<'a>, index: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
     if let Value::Map(map) = target {
         return Ok(map.get_any(vm.weigh(index)).unwrap_or_default());
@@ -110,7 +130,14 @@ pub(super) fn read_item<'a>(target: Value<'a>, index: Value<'a>, vm: &Vm<'a>) ->
     Ok(items.cells()[position].get())
 }
 
-fn write_item<'a>(target: Value<'a>, index: Value<'a>, mut value: Value<'a>, vm: &Vm<'a>) -> Outcome<'a, ()> {
+/// `target[index] = value`.
+#[inline(never)]
+pub(super) fn write_item<'a>(
+    target: Value<'a>,
+    index: Value<'a>,
+    mut value: Value<'a>,
+    vm: &Vm<'a>,
+) -> Outcome<'a, ()> {
     if let Value::Map(map) = target {
         vm.allow_change(map)?.insert_any(vm.weigh(index), value);
         return Ok(());
@@ -150,55 +177,4 @@ pub fn index_in<'a>(index: i32, len: usize, exception: Exception) -> Outcome<'a,
         .ok()
         .filter(|index| *index < len)
         .ok_or_else(|| Failure::new(exception, move |out| write!(out, "Index {index} out of bounds for length {len}")))
-}
-
-impl Assign {
-    pub(super) fn perform<'a>(&'a self, vm: &Vm<'a>, frame: &mut Frame<'a>) -> Outcome<'a> {
-        vm.at(self.at, self.store(vm, frame))
-    }
-
-    #[inline]
-    fn store<'a>(&'a self, vm: &Vm<'a>, frame: &mut Frame<'a>) -> Outcome<'a> {
-        let (old, new);
-        match &self.place {
-            Place::Local(slot) => {
-                let current = frame[*slot];
-                (old, new) = self.old_and_new(|| Ok(super::accumulator::settled(current, vm)), vm, frame)?;
-                frame[*slot] = new;
-            }
-            Place::Field(target, step, setters) => {
-                let target = target.evaluate(vm, frame)?;
-                (old, new) = self.old_and_new(|| follow(target, std::slice::from_ref(step), vm), vm, frame)?;
-                step.write(target, setters, new, vm)?;
-            }
-            Place::Index(sides) => {
-                let (target, index) = sides.evaluate(vm, frame)?;
-                (old, new) = self.old_and_new(|| read_item(target, index, vm), vm, frame)?;
-                write_item(target, index, new, vm)?;
-            }
-        }
-        Ok(if self.yields_old { old } else { new })
-    }
-
-    #[inline(always)]
-    fn old_and_new<'a>(
-        &'a self,
-        read: impl FnOnce() -> Outcome<'a>,
-        vm: &Vm<'a>,
-        frame: &mut Frame<'a>,
-    ) -> Outcome<'a, (Value<'a>, Value<'a>)> {
-        let Some(operator) = self.operator else { return Ok((Value::Null, self.value.evaluate(vm, frame)?)) };
-        let old = read()?;
-        Ok((old, self.combine(operator, old, self.value.evaluate(vm, frame)?, vm)?))
-    }
-
-    /// The result of `old += operand` or the like, which keeps the type of `old`, even in a `def`.
-    #[inline]
-    fn combine<'a>(&self, operator: Arithmetic, old: Value<'a>, operand: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
-        if self.is_text && operator == Arithmetic::Add {
-            return operators::concat(&[old, operand], vm.arena);
-        }
-        let new = operators::arithmetic(operator, old, operand, vm.arena)?;
-        if Kind::of(old).is_numeric() { cast::to_primitive(new, Kind::of(old), true) } else { Ok(new) }
-    }
 }

@@ -2,14 +2,12 @@
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
 use super::{Frame, Vm, memoized, operators};
 use crate::document::Value;
+use crate::painless::bytecode::Register;
 use crate::painless::library::signature::Returned;
 use crate::painless::library::string_builder::Buffer;
 use crate::painless::object::{Instance, java};
-use crate::painless::tree::{Assign, Expr, Slot};
 use crate::painless::{Object, Outcome};
 
 /// Text up to this long is cheaper to copy.
@@ -28,45 +26,43 @@ impl Instance<'_> for Accumulator<'_> {
 }
 
 /// What a variable that holds `value` reads as.
-#[inline]
-pub(super) fn settled<'a>(value: Value<'a>, vm: &Vm<'a>) -> Value<'a> {
+#[inline(never)]
+pub(super) fn read<'a>(value: Value<'a>, vm: &Vm<'a>) -> Value<'a> {
     match value {
         Value::Object(Object::Accumulator(growing)) => memoized(&growing.text, || growing.buffer.text(vm.arena)).into(),
         _ => value,
     }
 }
 
-/// Carries out `assign`, which adds to the variable in `slot`.
+/// Adds `pieces` to the end of the string or accumulator in `variable`.
 #[inline(never)]
-pub(super) fn append<'a>(slot: Slot, assign: &'a Assign, vm: &Vm<'a>, frame: &mut Frame<'a>) -> Outcome<'a, ()> {
-    let current = frame[slot];
-    if !matches!(current, Value::Str(_) | Value::Object(Object::Accumulator(_))) {
-        return assign.perform(vm, frame).map(drop);
-    }
-    let mut pieces = SmallVec::<[&Expr; 4]>::new();
-    assign.appended(slot, &mut |piece| pieces.push(piece));
-    let mut terms = SmallVec::<[Value<'a>; 4]>::from_slice(&[current]);
-    for piece in pieces {
-        terms.push(piece.evaluate(vm, frame)?);
-    }
+pub(super) fn append<'a>(
+    variable: Register,
+    pieces: &[Register],
+    vm: &Vm<'a>,
+    frame: Frame<'_, 'a>,
+) -> Outcome<'a, ()> {
+    let (current, pieces) = (frame.get(variable), frame.values(pieces));
+    let terms = [current].into_iter().chain(pieces.clone());
     // Only a buffer can hold half of a surrogate pair until the other half comes.
-    let is_surrogate = |term: &Value| matches!(term, Value::Char(0xD800..=0xDFFF));
-    frame[slot] = match current {
-        Value::Object(Object::Accumulator(growing)) => growing.extend(&terms[1..]).map(|()| current),
-        Value::Str(text) if text.len() <= COPIED_BYTES && !terms.iter().any(is_surrogate) => {
-            operators::concat(&terms, vm.arena)
+    let is_surrogate = |term| matches!(term, Value::Char(0xD800..=0xDFFF));
+    match current {
+        Value::Object(Object::Accumulator(growing)) => growing.extend(pieces)?,
+        Value::Str(text) if text.len() <= COPIED_BYTES && !pieces.clone().any(is_surrogate) => {
+            frame.set(variable, Value::Str(operators::concat(terms, vm.arena)?));
         }
         _ => {
             let growing = Accumulator { buffer: Buffer::new(vm.arena), text: Cell::new(None) };
-            growing.extend(&terms).map(|()| java::Accumulator::value(growing, vm.arena))
+            growing.extend(terms)?;
+            frame.set(variable, java::Accumulator::value(growing, vm.arena));
         }
-    }?;
+    }
     Ok(())
 }
 
 impl<'a> Accumulator<'a> {
-    fn extend(&self, terms: &[Value<'a>]) -> Outcome<'a, ()> {
+    fn extend(&self, mut terms: impl Iterator<Item = Value<'a>>) -> Outcome<'a, ()> {
         self.text.set(None);
-        terms.iter().try_for_each(|term| self.buffer.append(*term))
+        terms.try_for_each(|term| self.buffer.append(term))
     }
 }

@@ -1,11 +1,34 @@
 //! Conversions of values to declared types.
 
+use super::{Frame, Vm};
 use crate::document::Value;
 use crate::error::Failure;
 use crate::failure;
 use crate::java::decimal::Numeral;
 use crate::painless::Outcome;
+use crate::painless::bytecode::{Cast, Register};
 use crate::painless::types::{Base, Kind, Type};
+
+impl Cast {
+    /// Puts the value in `from`, converted, in `to`.
+    #[inline(always)]
+    pub(super) fn apply<'a>(&self, from: Register, to: Register, vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, ()> {
+        if !self.fitting.admits(frame.get(from)) {
+            frame.set(to, self.convert(frame.get(from), vm)?);
+        } else if from != to {
+            frame.set(to, frame.get(from));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn convert<'a>(&self, value: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
+        match value {
+            Value::Char(_) if self.explicit && self.target.is_string() => value.to_text(vm.arena).map(Value::Str),
+            _ => to_type(value, self.target, self.explicit),
+        }
+    }
+}
 
 /// `value` as a `target`. Only an `explicit` cast narrows a number, or turns a string into a `char` and back.
 #[inline]

@@ -2,30 +2,53 @@
 
 use std::cmp::Ordering;
 
-use super::execute::{Flow, execute};
-use super::{Frame, Vm, cast, null_receiver, with_frame};
+use super::{Frame, Vm, cast, null_receiver};
 use crate::document::Value;
 use crate::failure;
+use crate::painless::bytecode::{self, Exit, RESULT, Register};
+use crate::painless::library::collection::Collection;
 use crate::painless::library::{Role, unsupported};
 use crate::painless::object::Instance;
-use crate::painless::tree::{Reference, Routine};
+use crate::painless::program::{Reference, Routine, RoutineIndex};
 use crate::painless::types::Kind;
 use crate::painless::{Object, Outcome};
 
-impl Routine {
-    /// Runs the body once `fill` has put the arguments in its frame.
+impl bytecode::Body {
+    /// Runs it in a new frame, once `fill` has put the arguments there.
     #[inline(always)]
-    pub(super) fn run<'a>(&'a self, vm: &Vm<'a>, fill: impl FnOnce(&mut Frame<'a>) -> Outcome<'a, ()>) -> Outcome<'a> {
+    pub fn run<'a>(&'a self, vm: &Vm<'a>, fill: impl FnOnce(Frame<'_, 'a>) -> Outcome<'a, ()>) -> Outcome<'a> {
         vm.enter()?;
-        with_frame(self.slots, |frame| {
+        Frame::with(self.registers, |frame| {
             fill(frame)?;
-            Ok(match execute(&self.body, vm, frame)? {
-                Flow::Return => frame[0],
-                Flow::ReturnTrue => Value::Bool(true),
-                Flow::ReturnFalse => Value::Bool(false),
-                _ => Value::Null,
+            Ok(match self.code.run(vm, frame)? {
+                Exit::Return => frame.get(RESULT),
+                Exit::ReturnTrue => Value::Bool(true),
+                Exit::ReturnFalse => Value::Bool(false),
+                Exit::End | Exit::Break => Value::Null,
             })
         })
+    }
+}
+
+impl Routine {
+    /// Calls it with `arguments` from the `caller`'s frame, which are of the right types, and puts the result in `to`.
+    #[inline(never)]
+    pub(super) fn call_from<'a>(
+        &'a self,
+        caller: Frame<'_, 'a>,
+        arguments: &[Register],
+        to: Register,
+        vm: &Vm<'a>,
+    ) -> Outcome<'a, ()> {
+        let result = match arguments {
+            [only] if self.walks.exist() => self.apply(vm, caller.get(*only)),
+            _ => self.body.run(vm, |frame| {
+                (0..).zip(caller.values(arguments)).for_each(|(parameter, value)| frame.set(parameter, value));
+                Ok(())
+            }),
+        };
+        caller.set(to, result?);
+        Ok(())
     }
 
     /// Calls it with arguments that are still to be checked, and with what a lambda has captured.
@@ -38,11 +61,11 @@ impl Routine {
                 "Incorrect number of parameters: the lambda takes [{arity}], not [{given}]"
             ));
         }
-        self.run(vm, |frame| {
-            frame.iter_mut().zip(arguments).for_each(|(slot, argument)| *slot = *argument);
-            self.captures.iter().zip(captured).for_each(|(slot, value)| frame[*slot] = *value);
-            for (slot, declared) in &self.typed {
-                frame[*slot] = cast::to_type(frame[*slot], *declared, false)?;
+        self.body.run(vm, |frame| {
+            (0..).zip(arguments).for_each(|(parameter, value)| frame.set(parameter, *value));
+            self.captures.iter().zip(captured).for_each(|(variable, value)| frame.set(*variable, *value));
+            for &(parameter, declared) in &self.typed {
+                frame.set(parameter, cast::to_type(frame.get(parameter), declared, false)?);
             }
             Ok(())
         })
@@ -51,9 +74,9 @@ impl Routine {
 
 /// What a predicate returned, as a `boolean`.
 #[inline(always)]
-pub(super) fn as_verdict(result: Value<'_>) -> Outcome<'_, bool> {
+pub(super) fn as_bool(result: Value<'_>) -> Outcome<'_, bool> {
     match result {
-        Value::Bool(verdict) => Ok(verdict),
+        Value::Bool(result) => Ok(result),
         other => Err(cast::not_boolean(other)),
     }
 }
@@ -64,12 +87,12 @@ pub type Native = for<'a> fn(&Vm<'a>, &[Value<'a>], &[Value<'a>]) -> Outcome<'a>
 /// A lambda, a method reference or a comparator: an instance of any functional interface.
 #[derive(Clone, Copy)]
 pub struct Function<'a> {
-    pub(super) body: Body<'a>,
-    pub(super) captured: &'a [Value<'a>],
+    body: Body<'a>,
+    captured: &'a [Value<'a>],
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Body<'a> {
+enum Body<'a> {
     Routine(&'a Routine),
     Reference(&'a Reference),
     /// With the number of arguments that it takes.
@@ -86,6 +109,28 @@ impl<'a> Function<'a> {
     /// A function of `arity` arguments that runs `native`.
     pub fn native(vm: &Vm<'a>, arity: usize, captured: &[Value<'a>], native: Native) -> Self {
         Self { body: Body::Native(arity, native), captured: vm.arena.slice(captured.len(), |index| captured[index]) }
+    }
+
+    /// The lambda with this `routine`, which takes the values in `captures` with it.
+    #[inline(never)]
+    pub(super) fn lambda(routine: RoutineIndex, captures: &[Register], vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Value<'a> {
+        Self::capturing(Body::Routine(vm.routine(routine)), captures, vm, frame)
+    }
+
+    /// A method reference, which takes the value in `receiver` with it.
+    #[inline(never)]
+    pub(super) fn reference(
+        reference: &'a Reference,
+        receiver: Option<Register>,
+        vm: &Vm<'a>,
+        frame: Frame<'_, 'a>,
+    ) -> Value<'a> {
+        Self::capturing(Body::Reference(reference), receiver.as_slice(), vm, frame)
+    }
+
+    #[inline]
+    fn capturing(body: Body<'a>, captures: &[Register], vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Value<'a> {
+        Self { body, captured: vm.arena.slice(captures.len(), |index| frame.get(captures[index])) }.into_value(vm)
     }
 
     /// The function as a value.
@@ -109,7 +154,7 @@ impl<'a> Function<'a> {
     /// Calls it as a predicate.
     #[inline]
     pub fn test(&self, vm: &Vm<'a>, arguments: &[Value<'a>]) -> Outcome<'a, bool> {
-        as_verdict(self.call(vm, arguments)?)
+        as_bool(self.call(vm, arguments)?)
     }
 
     /// Calls it as a comparator.
@@ -120,6 +165,15 @@ impl<'a> Function<'a> {
     /// Whether it takes `count` arguments.
     pub fn takes(&self, count: usize) -> bool {
         matches!(self.body, Body::Routine(&Routine { arity, .. }) | Body::Native(arity, _) if arity == count)
+    }
+
+    /// `items.removeIf(self)`, which tells whether there was anything to remove.
+    pub fn remove_from(&self, items: Collection<'a>, vm: &Vm<'a>) -> Outcome<'a, bool> {
+        let len = items.len();
+        match (self.body, self.captured) {
+            (Body::Routine(routine), []) => routine.remove_from(items, vm).map(|()| items.len() != len),
+            _ => items.remove_if(self.is_self_contained(), |item| self.test(vm, &[item])),
+        }
     }
 
     /// Whether it can change nothing but its arguments, so that the order of calls on different ones cannot show.
@@ -136,7 +190,7 @@ impl Reference {
         vm.enter()?;
         let arguments: smallvec::SmallVec<[Value<'a>; 4]> = receiver.iter().chain(arguments).copied().collect();
         let (name, count, first) = (&self.name, arguments.len(), arguments.first().copied().unwrap_or_default());
-        let mut routines = self.routines.iter().map(|index| &vm.program.routines[*index]);
+        let mut routines = self.routines.iter().map(|index| vm.routine(*index));
         if let Some(routine) = routines.find(|routine| routine.arity == count) {
             return routine.call(vm, &arguments, &[]);
         }

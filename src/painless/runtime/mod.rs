@@ -3,27 +3,28 @@
 mod access;
 mod accumulator;
 pub mod cast;
-mod evaluate;
-mod execute;
+mod container_walk;
+mod control;
+mod frame;
 mod function;
+mod interpreter;
+mod literal;
 mod method;
 pub mod operators;
 mod read_only;
-mod sweep;
 
 use std::cell::Cell;
 
-use smallvec::SmallVec;
-
-pub use self::access::{Spot, field_passes, follow_maps, index_in, null_receiver};
+pub use self::access::{Spot, follow_maps, index_in, null_receiver};
 pub use self::accumulator::Accumulator;
+pub use self::frame::Frame;
 pub use self::function::{Function, Native};
 use super::Outcome;
-use super::compile::Purpose;
 use super::diagnostics::in_statement;
 use super::library::utf16::Bookmarks;
+use super::program::{Program, Routine, RoutineIndex};
+use super::shortcut::Shortcut;
 use super::syntax::Offset;
-use super::tree::Program;
 use crate::document::{Arena, Document, Map, Value};
 use crate::error::Failure;
 use crate::failure;
@@ -33,9 +34,6 @@ const MAX_STACK_BYTES: usize = 4 << 20;
 /// The budget's units for a call or a turn of a loop.
 const STEP_COST: usize = 8;
 
-/// The variables of one running routine.
-type Frame<'a> = [Value<'a>];
-
 /// One run of one script. It is made for every condition, so all that is rarely needed is made on demand.
 pub struct Vm<'a> {
     pub arena: &'a Arena,
@@ -43,7 +41,8 @@ pub struct Vm<'a> {
     pub root: &'a Map<'a>,
     ingest: &'a Map<'a>,
     program: &'a Program,
-    purpose: Purpose,
+    /// The string that was last found to be ASCII, so that a loop over its characters need not measure it again.
+    ascii: Cell<&'a str>,
     /// Where the failure in flight arose.
     failed_at: Cell<Option<Offset>>,
     extras: Cell<Option<&'a Extras<'a>>>,
@@ -51,7 +50,7 @@ pub struct Vm<'a> {
 
 #[derive(Default)]
 struct Extras<'a> {
-    params: Cell<Option<Value<'a>>>,
+    params: Cell<Option<&'a Map<'a>>>,
     /// The addresses of the document's lists and maps, once a condition changes any list or map.
     protected: Cell<Option<&'a Map<'a>>>,
     bookmarks: Bookmarks<'a>,
@@ -60,9 +59,9 @@ struct Extras<'a> {
 impl<'a> Vm<'a> {
     /// Gets ready to run `program` on `document`.
     #[inline]
-    pub fn new(program: &'a Program, document: &Document<'a>, purpose: Purpose) -> Self {
+    pub fn new(program: &'a Program, document: &Document<'a>) -> Self {
         let (arena, root, ingest) = (document.arena(), document.root(), document.ingest());
-        Self { arena, root, ingest, program, purpose, failed_at: Cell::new(None), extras: Cell::new(None) }
+        Self { arena, root, ingest, program, ascii: Cell::new(""), failed_at: Cell::new(None), extras: Cell::new(None) }
     }
 
     /// When the document arrived, as `_ingest.timestamp`.
@@ -73,6 +72,18 @@ impl<'a> Vm<'a> {
     /// Remembered places in the strings that were indexed last.
     pub fn bookmarks(&self) -> &'a Bookmarks<'a> {
         &self.extras().bookmarks
+    }
+
+    /// Whether `text` is the very string that [`Vm::remember_ascii`] was last given.
+    #[inline(always)]
+    pub fn is_known_ascii(&self, text: &str) -> bool {
+        std::ptr::eq(self.ascii.get(), text) && Shortcut::AsciiIndexing.take()
+    }
+
+    /// Notes that `text` is ASCII.
+    #[inline]
+    pub fn remember_ascii(&self, text: &'a str) {
+        self.ascii.set(text);
     }
 
     /// Accounts for one more level of calls, and fails if there is no stack or time for it.
@@ -104,24 +115,24 @@ impl<'a> Vm<'a> {
             .detailed(move |error| in_statement(error, &program.source, &program.statements, at))
     }
 
-    /// Notes that a failure in `outcome` arose `at` this place, unless one further in is known.
+    /// Notes that the failure in flight arose `at` this place, unless one further in is known.
+    fn note_failure(&self, at: Option<Offset>) {
+        self.failed_at.set(self.failed_at.get().or(at));
+    }
+
     #[inline(always)]
-    fn at<T>(&self, at: Offset, outcome: Outcome<'a, T>) -> Outcome<'a, T> {
-        if outcome.is_err() {
-            self.failed_at.set(self.failed_at.get().or(Some(at)));
-        }
-        outcome
+    fn routine(&self, index: RoutineIndex) -> &'a Routine {
+        &self.program.routines[usize::from(index)]
     }
 
     fn extras(&self) -> &'a Extras<'a> {
         memoized(&self.extras, || self.arena.alloc(Extras::default()))
     }
 
-    fn params(&self) -> Value<'a> {
-        memoized(&self.extras().params, || match self.program.params.to_value(self.arena) {
-            Value::Null => Map::new(self.arena).into(),
-            params => params,
-        })
+    #[inline(never)]
+    fn params(&self) -> &'a Map<'a> {
+        let make = || self.program.params.to_value(self.arena).as_map().unwrap_or_else(|| Map::new(self.arena));
+        memoized(&self.extras().params, make)
     }
 }
 
@@ -135,19 +146,4 @@ fn memoized<T: Copy>(cell: &Cell<Option<T>>, make: impl FnOnce() -> T) -> T {
 #[cold]
 fn stack_overflow<'a>() -> Failure<'a> {
     failure!(STACK_OVERFLOW, "the script's calls are nested too deeply")
-}
-
-/// Lends `run` at least `len` slots, on the native stack unless there are very many.
-#[inline(always)]
-fn with_frame<'a, T>(len: usize, run: impl FnOnce(&mut Frame<'a>) -> T) -> T {
-    const SMALL: usize = 4;
-
-    let (mut small, mut large);
-    run(if len <= SMALL {
-        small = [Value::Null; SMALL];
-        &mut small
-    } else {
-        large = SmallVec::<[Value<'a>; 16]>::from_elem(Value::Null, len);
-        &mut large
-    })
 }

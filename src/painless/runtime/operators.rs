@@ -1,27 +1,36 @@
 //! Java's operators, with its numeric promotion and overflow.
 
-use std::cmp::Ordering;
 use std::fmt::Write;
 
-use super::cast::{double_of, float_of, int_of, long_of, null_operand};
+use super::cast::{double_of, float_of, int_of, long_of, null_operand, to_primitive};
+use super::{Vm, accumulator};
 use crate::document::{Arena, Value};
 use crate::error::Failure;
 use crate::failure;
 use crate::java::decimal::MAX_DIGITS;
 use crate::painless::Outcome;
+use crate::painless::bytecode::{Form, Operator};
 use crate::painless::syntax::ast::{Arithmetic, Comparison, UnaryOp};
 use crate::painless::types::Kind;
 
-/// `left operator right`.
-#[inline]
-pub fn arithmetic<'a>(operator: Arithmetic, left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
-    match (left, right) {
-        (Value::Int(left), Value::Int(right)) => on_ints(operator, left, right).map(Value::Int),
-        _ => on_mixed(operator, left, right, arena),
+impl Operator {
+    /// `left operator right`, or the result of `left operator= right`.
+    #[inline(never)]
+    pub(super) fn apply<'a>(self, left: Value<'a>, right: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
+        if self.form == Form::Plain {
+            return arithmetic(self.arithmetic, left, right, vm.arena);
+        }
+        let old = accumulator::read(left, vm);
+        if self.form == Form::CompoundOnText && self.arithmetic == Arithmetic::Add {
+            return concat([old, right], vm.arena).map(Value::Str);
+        }
+        let new = arithmetic(self.arithmetic, old, right, vm.arena)?;
+        if Kind::of(old).is_numeric() { to_primitive(new, Kind::of(old), true) } else { Ok(new) }
     }
 }
 
-fn on_mixed<'a>(operator: Arithmetic, left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
+/// `left operator right`.
+pub fn arithmetic<'a>(operator: Arithmetic, left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
     let mut promoted = Kind::of(left).promoted_with(Kind::of(right));
     if operator.is_shift() && promoted <= Some(Kind::Long) {
         promoted = promoted.and(Kind::of(left).promoted_with(Kind::Int));
@@ -35,18 +44,19 @@ fn on_mixed<'a>(operator: Arithmetic, left: Value<'a>, right: Value<'a>, arena: 
         }
         (Some(_), ..) => on_doubles(operator, double_of(left), double_of(right)).map(Value::Double),
         (_, Arithmetic::Add, Value::Str(_), _) | (_, Arithmetic::Add, _, Value::Str(_)) => {
-            Some(concat(&[left, right], arena)?)
+            Some(concat([left, right], arena)?.into())
         }
         (_, Arithmetic::And, Value::Bool(left), Value::Bool(right)) => Some((left & right).into()),
         (_, Arithmetic::Or, Value::Bool(left), Value::Bool(right)) => Some((left | right).into()),
         (_, Arithmetic::Xor, Value::Bool(left), Value::Bool(right)) => Some((left ^ right).into()),
-        _ => narrowed(left, right).map(|[left, right]| on_mixed(operator, left, right, arena)).transpose()?,
+        _ => narrowed(left, right).map(|[left, right]| arithmetic(operator, left, right, arena)).transpose()?,
     };
     result.ok_or_else(|| inapplicable(operator.symbol(), left, right))
 }
 
-#[inline]
-fn on_ints<'a>(operator: Arithmetic, left: i32, right: i32) -> Outcome<'a, i32> {
+/// `left operator right` on two `int`s.
+#[inline(never)]
+pub(super) fn on_ints<'a>(operator: Arithmetic, left: i32, right: i32) -> Outcome<'a, i32> {
     // Cutting the `long` result down gives the `int` one, once a shift's distance and zero fill are an `int`'s.
     let wide = if operator == Arithmetic::ShiftRightUnsigned { (left as u32).into() } else { left.into() };
     let right = if operator.is_shift() { right & 31 } else { right };
@@ -89,14 +99,24 @@ pub fn division_by_zero<'a>() -> Failure<'a> {
 }
 
 /// The texts of `terms`, joined.
-pub fn concat<'a>(terms: &[Value<'a>], arena: &'a Arena) -> Outcome<'a> {
-    let text = arena.text(|out| {
-        Ok(terms.iter().try_for_each(|term| match term {
+#[inline(never)]
+pub fn concat<'a>(terms: impl IntoIterator<Item = Value<'a>>, arena: &'a Arena) -> Outcome<'a, &'a str> {
+    arena.text(|out| {
+        Ok(terms.into_iter().try_for_each(|term| match term {
             Value::Str(text) => out.write_str(text),
+            Value::Int(_) | Value::Long(_) => out.write_str(itoa::Buffer::new().format(long_of(term))),
             _ => write!(out, "{term}"),
         })?)
-    });
-    text.map(Value::Str)
+    })
+}
+
+/// Whether two strings are equal. Scripts often compare single characters as strings, which needs no call.
+#[inline(always)]
+pub(super) fn is_same_text(left: &str, right: &str) -> bool {
+    match (left.as_bytes(), right.as_bytes()) {
+        ([left], [right]) => left == right,
+        _ => crate::text::block::is_same(left, right),
+    }
 }
 
 /// `+operand`, `-operand` or `~operand`.
@@ -119,26 +139,15 @@ pub fn unary<'a>(operator: UnaryOp, operand: Value<'a>) -> Outcome<'a> {
 }
 
 /// `left operator right`.
-#[inline]
+#[inline(never)]
 pub fn compare<'a>(operator: Comparison, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {
-    let order = match (left, right) {
-        (Value::Int(left), Value::Int(right)) => Some(left.cmp(&right)),
-        (Value::Char(left), Value::Char(right)) => Some(left.cmp(&right)),
-        _ => match Kind::of(left).promoted_with(Kind::of(right)) {
-            Some(Kind::Double) => double_of(left).partial_cmp(&double_of(right)),
-            Some(Kind::Float) => float_of(left).partial_cmp(&float_of(right)),
-            Some(_) => Some(long_of(left).cmp(&long_of(right))),
-            None => return compare_objects(operator, left, right),
-        },
+    let order = match Kind::of(left).promoted_with(Kind::of(right)) {
+        Some(Kind::Double) => double_of(left).partial_cmp(&double_of(right)),
+        Some(Kind::Float) => float_of(left).partial_cmp(&float_of(right)),
+        Some(_) => Some(long_of(left).cmp(&long_of(right))),
+        None => return compare_objects(operator, left, right),
     };
-    Ok(match operator {
-        Comparison::Equal | Comparison::Same => order == Some(Ordering::Equal),
-        Comparison::NotEqual | Comparison::NotSame => order != Some(Ordering::Equal),
-        Comparison::Less => order.is_some_and(Ordering::is_lt),
-        Comparison::LessOrEqual => order.is_some_and(Ordering::is_le),
-        Comparison::Greater => order.is_some_and(Ordering::is_gt),
-        Comparison::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
-    })
+    Ok(operator.accepts(order))
 }
 
 fn compare_objects<'a>(operator: Comparison, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {

@@ -10,7 +10,7 @@ impl<'a> Vm<'a> {
     /// Fails if the script may not change `container`, a list or a map.
     #[inline(always)]
     pub fn allow_change<T>(&self, container: &'a T) -> Outcome<'a, &'a T> {
-        if self.purpose != Purpose::Script {
+        if self.program.purpose != Purpose::Script {
             self.refuse_in_document(address(container))?;
         }
         Ok(container)

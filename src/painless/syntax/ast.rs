@@ -1,5 +1,7 @@
 //! The syntax tree. Each node carries the offset at which an error about it points.
 
+use std::cmp::Ordering;
+
 use super::Offset;
 
 /// A script: its functions, then its statements.
@@ -271,5 +273,18 @@ impl Comparison {
 
     pub(super) fn from_symbol(symbol: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|operator| operator.symbol() == symbol)
+    }
+
+    /// Its result for two numbers in this `order`, which is `None` if either is NaN.
+    #[inline]
+    pub fn accepts(self, order: Option<Ordering>) -> bool {
+        match self {
+            Self::Equal | Self::Same => order == Some(Ordering::Equal),
+            Self::NotEqual | Self::NotSame => order != Some(Ordering::Equal),
+            Self::Less => order.is_some_and(Ordering::is_lt),
+            Self::LessOrEqual => order.is_some_and(Ordering::is_le),
+            Self::Greater => order.is_some_and(Ordering::is_gt),
+            Self::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
+        }
     }
 }

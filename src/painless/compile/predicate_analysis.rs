@@ -3,9 +3,11 @@
 //! Most scripts that walk a document do nothing with a plain string or number, or decide on it at once. Knowing
 //! those values lets `removeIf` and `for` pass over them with one [`Check`], and no call.
 
+use super::tree::{Expr, Routine, Statement, Test};
 use crate::document::Constant;
+use crate::painless::bytecode::Register;
 use crate::painless::check::Check;
-use crate::painless::tree::{Expr, Routine, Slot, Statement, Test, Verdicts};
+use crate::painless::program::KnownResults;
 
 /// Combining checks copies their strings, so the search gives up on a longer list.
 const MOST_TEXTS: usize = 64;
@@ -13,27 +15,27 @@ const MOST_TEXTS: usize = 64;
 /// The values of the variable that end a block in each way, having changed nothing.
 #[derive(Default)]
 struct Endings {
-    returning: Verdicts,
+    returning: KnownResults,
     falling_through: Check,
     continuing: Check,
 }
 
-/// Follows the variable in `slot`.
+/// Follows the variable in `register`.
 #[derive(Clone, Copy)]
-pub(super) struct Foresight<'r> {
-    pub slot: Slot,
-    /// Those that are not compiled yet have no verdicts, which is always safe.
+pub(super) struct PredicateAnalysis<'r> {
+    pub register: Register,
+    /// Those that are not compiled yet have no known results, which is always safe.
     pub routines: &'r [Routine],
 }
 
-impl Foresight<'_> {
+impl PredicateAnalysis<'_> {
     /// What a routine with this `body` returns.
-    pub fn verdicts(&self, body: &[Statement]) -> Verdicts {
+    pub fn known_results(&self, body: &[Statement]) -> KnownResults {
         self.endings(body).returning
     }
 
     /// The items for which a loop with this `body` does nothing.
-    pub fn idle(&self, body: &[Statement]) -> Check {
+    pub fn skipped(&self, body: &[Statement]) -> Check {
         let Endings { falling_through, continuing, .. } = self.endings(body);
         falling_through.or(&continuing)
     }
@@ -56,7 +58,7 @@ impl Foresight<'_> {
             Statement::Continue => return Endings { continuing: Check::anything(), ..Endings::default() },
             Statement::ReturnTest(test) => self.of_test(test),
             Statement::Return(value) => self.of_value(value),
-            _ => Verdicts::default(),
+            _ => KnownResults::default(),
         };
         Endings { returning, ..Endings::default() }
     }
@@ -67,7 +69,7 @@ impl Foresight<'_> {
             if reaching.is_empty() || endings.is_long() || reaching.text_count() > MOST_TEXTS {
                 return endings;
             }
-            let Verdicts { yes, no } = self.of_test(condition);
+            let KnownResults { yes, no } = self.of_test(condition);
             endings.add(&reaching.and(&yes), &self.endings(body));
             reaching = reaching.and(&no);
         }
@@ -75,50 +77,50 @@ impl Foresight<'_> {
         endings
     }
 
-    fn of_value(&self, value: &Expr) -> Verdicts {
+    fn of_value(&self, value: &Expr) -> KnownResults {
         match value {
             Expr::Test(test) => self.of_test(test),
             Expr::Constant(Constant::Bool(constant)) => self.of_test(&Test::Constant(*constant)),
-            Expr::Call(index, arguments) if matches!(**arguments, [Expr::Local(slot)] if slot == self.slot) => {
-                self.routines[*index].verdicts.clone()
+            Expr::Call(index, arguments) if matches!(**arguments, [Expr::Local(register)] if register == self.register) => {
+                self.routines[usize::from(*index)].known_results.clone()
             }
-            _ => Verdicts::default(),
+            _ => KnownResults::default(),
         }
     }
 
     /// The values for which `test` is true, and false.
-    pub fn of_test(&self, test: &Test) -> Verdicts {
+    pub fn of_test(&self, test: &Test) -> KnownResults {
         match test {
-            Test::Constant(true) => Verdicts { yes: Check::anything(), no: Check::default() },
-            Test::Constant(false) => Verdicts { yes: Check::default(), no: Check::anything() },
-            Test::Local(slot, check) if *slot == self.slot => {
-                Verdicts { yes: check.clone(), no: check.clone().negated() }
+            Test::Constant(true) => KnownResults { yes: Check::anything(), no: Check::default() },
+            Test::Constant(false) => KnownResults { yes: Check::default(), no: Check::anything() },
+            Test::Local(register, check) if *register == self.register => {
+                KnownResults { yes: check.clone(), no: check.clone().negated() }
             }
-            Test::InstanceOf(value, class) if matches!(**value, Expr::Local(slot) if slot == self.slot) => {
-                Verdicts { yes: Check::default(), no: Check::of_kinds(class.kinds()).negated() }
+            Test::InstanceOf(value, class) if matches!(**value, Expr::Local(register) if register == self.register) => {
+                KnownResults { yes: Check::default(), no: Check::of_kinds(class.kinds()).negated() }
             }
             Test::Not(test) => self.of_test(test).swapped(),
             Test::Any(tests) => first_to_hold(tests.iter().map(|test| self.of_test(test))),
             Test::All(tests) => first_to_hold(tests.iter().map(|test| self.of_test(test).swapped())).swapped(),
             Test::Truth(_, value) => self.of_value(value),
-            _ => Verdicts::default(),
+            _ => KnownResults::default(),
         }
     }
 }
 
-/// The verdicts of `a || b || c`.
-fn first_to_hold(operands: impl Iterator<Item = Verdicts>) -> Verdicts {
-    let mut all = Verdicts { yes: Check::default(), no: Check::anything() };
-    for Verdicts { yes, no } in operands {
+/// The known results of `a || b || c`.
+fn first_to_hold(operands: impl Iterator<Item = KnownResults>) -> KnownResults {
+    let mut all = KnownResults { yes: Check::default(), no: Check::anything() };
+    for KnownResults { yes, no } in operands {
         if all.is_long() {
-            return Verdicts::default();
+            return KnownResults::default();
         }
-        all = Verdicts { yes: all.yes.or(&all.no.and(&yes)), no: all.no.and(&no) };
+        all = KnownResults { yes: all.yes.or(&all.no.and(&yes)), no: all.no.and(&no) };
     }
     all
 }
 
-impl Verdicts {
+impl KnownResults {
     fn swapped(self) -> Self {
         Self { yes: self.no, no: self.yes }
     }

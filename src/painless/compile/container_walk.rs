@@ -1,38 +1,43 @@
 //! Works out what a routine does with a map or a list, where that is just to pass over its values.
 //!
 //! Most production pipelines end with a recursive function that drops empty fields, which visits the whole document.
-//! It is written in many ways, but once the kind of its argument is known, each comes down to a [`Sweep`].
+//! It is written in many ways, but once the kind of its argument is known, each comes down to a [`ContainerWalk`].
 
-use super::foresee::Foresight;
+use super::predicate_analysis::PredicateAnalysis;
+use super::tree::{Expr, ForEach, Statement, Test};
 use crate::document::Constant;
-use crate::painless::library::collection::Part;
+use crate::painless::bytecode::Register;
+use crate::painless::program::{Answer, ContainerWalk, ContainerWalks, Pass};
 use crate::painless::syntax::ast::{Comparison, Number};
-use crate::painless::tree::{Answer, Expr, ForEach, Pass, Slot, Statement, Sweep, Sweeps, Test};
 use crate::painless::types::{Kind, Kinds};
 
 const CONTAINERS: Kinds = Kinds::of(&[Kind::Map, Kind::List, Kind::Stack]);
 
-impl Foresight<'_> {
-    /// The sweeps of a routine with this `body`, whose parameter takes values of `kinds`.
-    pub fn sweeps(&self, body: &[Statement], kinds: Kinds) -> Sweeps {
-        let of = |kind| Known { foresight: *self, kind }.sweep(body).filter(|_| kinds.has(kind));
-        Sweeps { of_map: of(Kind::Map), of_list: of(Kind::List) }
+impl PredicateAnalysis<'_> {
+    /// The walks of a routine with this `body`, whose parameter takes values of `kinds`.
+    pub fn walks(&self, body: &[Statement], kinds: Kinds) -> ContainerWalks {
+        let of = |kind| Known { analysis: *self, kind }.walk(body).filter(|_| kinds.has(kind));
+        ContainerWalks { of_map: of(Kind::Map), of_list: of(Kind::List) }
     }
 }
 
 /// A variable whose kind is known.
 #[derive(Clone, Copy)]
 struct Known<'r> {
-    foresight: Foresight<'r>,
+    analysis: PredicateAnalysis<'r>,
     kind: Kind,
 }
 
 impl Known<'_> {
-    fn sweep(&self, body: &[Statement]) -> Option<Sweep> {
+    fn walk(&self, body: &[Statement]) -> Option<ContainerWalk> {
         let mut passes = Vec::new();
         for statement in self.taken(body)? {
             let answer = match statement {
-                Statement::Evaluate(Expr::RemoveIf(call, unwanted)) if self.is_values(&call.receiver) => {
+                Statement::Evaluate(call)
+                    if let Some((items, [Expr::Lambda(unwanted, captures)])) = call.as_call_of("removeIf")
+                        && captures.is_empty()
+                        && self.is_values(items) =>
+                {
                     passes.push(Pass::RemoveIf(*unwanted));
                     continue;
                 }
@@ -45,9 +50,9 @@ impl Known<'_> {
                 Statement::ReturnTest(test) => Some(self.answer(test)?),
                 _ => return None,
             };
-            return Some(Sweep { passes, answer });
+            return Some(ContainerWalk { passes, answer });
         }
-        Some(Sweep { passes, answer: None })
+        Some(ContainerWalk { passes, answer: None })
     }
 
     /// The statements of `block`, with each `if` replaced by the branch that it takes.
@@ -71,9 +76,9 @@ impl Known<'_> {
     }
 
     fn descent(&self, repetition: &ForEach) -> Option<Pass> {
-        let ForEach { slot, body, idle, any_order, .. } = repetition;
+        let ForEach { variable, body, skipped, any_order, .. } = repetition;
         let routine_for = |kind| {
-            let item = self.of(*slot, kind);
+            let item = self.of(*variable, kind);
             match item.taken(body)?[..] {
                 [] => Some(None),
                 [Statement::Evaluate(Expr::Call(index, arguments))] if matches!(&**arguments, [only] if item.is(only)) => {
@@ -83,7 +88,7 @@ impl Known<'_> {
             }
         };
         let (maps, lists) = (routine_for(Kind::Map)?, routine_for(Kind::List)?);
-        let is_all = routine_for(Kind::Stack)? == lists && idle.clone().negated().is_within(CONTAINERS);
+        let is_all = routine_for(Kind::Stack)? == lists && skipped.clone().negated().is_within(CONTAINERS);
         (*any_order && is_all).then_some(Pass::Descend { maps, lists })
     }
 
@@ -96,9 +101,9 @@ impl Known<'_> {
                 self.is_size(&sides.left).then_some(Answer::IsEmpty)
             }
             _ => {
-                let verdicts = self.foresight.of_test(test);
-                let is_known = verdicts.yes.or(&verdicts.no).has_all(self.kind);
-                is_known.then_some(Answer::Always(verdicts.yes.has_all(self.kind)))
+                let known_results = self.analysis.of_test(test);
+                let is_known = known_results.yes.or(&known_results.no).has_all(self.kind);
+                is_known.then_some(Answer::Always(known_results.yes.has_all(self.kind)))
             }
         }
     }
@@ -108,7 +113,7 @@ impl Known<'_> {
         let mut whole = Answer::Always(neutral);
         for test in tests {
             match self.answer(test)? {
-                Answer::Always(verdict) if verdict == neutral => {}
+                Answer::Always(result) if result == neutral => {}
                 Answer::IsEmpty => whole = Answer::IsEmpty,
                 decisive => return Some(decisive),
             }
@@ -124,23 +129,24 @@ impl Known<'_> {
         }
     }
 
-    fn of(&self, slot: Slot, kind: Kind) -> Self {
-        Self { foresight: Foresight { slot, ..self.foresight }, kind }
+    fn of(&self, register: Register, kind: Kind) -> Self {
+        Self { analysis: PredicateAnalysis { register, ..self.analysis }, kind }
     }
 
     /// Whether `value` is the variable itself.
     fn is(&self, value: &Expr) -> bool {
         match value {
-            Expr::Local(slot) => *slot == self.foresight.slot,
-            Expr::Cast(cast) => cast.fitting.has(self.kind) && self.is(&cast.value),
+            Expr::Local(register) => *register == self.analysis.register,
+            Expr::Cast(_, cast, value) => cast.fitting.has(self.kind) && self.is(value),
             _ => false,
         }
     }
 
     fn is_values(&self, value: &Expr) -> bool {
-        match (self.kind, value) {
-            (Kind::Map, Expr::View(Part::Values, call)) => self.is(&call.receiver),
-            (kind, _) => kind == Kind::List && self.is(value),
+        if self.kind == Kind::Map {
+            self.is_call_of("values", value)
+        } else {
+            self.kind == Kind::List && self.is(value)
         }
     }
 
@@ -154,6 +160,6 @@ impl Known<'_> {
     }
 
     fn is_call_of(&self, name: &str, value: &Expr) -> bool {
-        matches!(value, Expr::Method(call) if *call.name == *name && call.arguments.is_empty() && self.is(&call.receiver))
+        matches!(value.as_call_of(name), Some((receiver, [])) if self.is(receiver))
     }
 }

@@ -1,40 +1,47 @@
-//! Routines of one parameter, which run without a frame where the compiler could foresee what they do.
+//! Routines of one parameter, which run without a frame where the compiler has worked out what they do.
 
 use std::cell::Cell;
 
 use super::Vm;
-use super::function::as_verdict;
+use super::function::as_bool;
 use crate::document::{List, Map, Value};
 use crate::painless::library::collection::{Collection, Part, View};
 use crate::painless::library::signature::Changeable;
-use crate::painless::tree::{Answer, Pass, Routine, Sweep};
+use crate::painless::program::{Answer, ContainerWalk, Pass, Routine};
+use crate::painless::shortcut::Shortcut;
 use crate::painless::{Object, Outcome};
 
 impl Routine {
     /// Calls it with one argument.
     #[inline(always)]
     pub(super) fn apply<'a>(&'a self, vm: &Vm<'a>, value: Value<'a>) -> Outcome<'a> {
-        match (value, &self.sweeps.of_map, &self.sweeps.of_list) {
-            (Value::Map(map), Some(sweep), _) => sweep.over_map(map, vm).map(|()| sweep.result(map.is_empty())),
-            (Value::List(list), _, Some(sweep)) => sweep.over_list(list, vm).map(|()| sweep.result(list.is_empty())),
-            _ => self.call_with_frame(vm, value),
+        match (value, &self.walks.of_map, &self.walks.of_list) {
+            (Value::Map(map), Some(walk), _) if Shortcut::ContainerWalk.take() => {
+                walk.over_map(map, vm).map(|()| walk.result(map.is_empty()))
+            }
+            (Value::List(list), _, Some(walk)) if Shortcut::ContainerWalk.take() => {
+                walk.over_list(list, vm).map(|()| walk.result(list.is_empty()))
+            }
+            _ => self.apply_to_other(vm, value),
         }
     }
 
     #[inline(never)]
-    fn call_with_frame<'a>(&'a self, vm: &Vm<'a>, value: Value<'a>) -> Outcome<'a> {
-        if self.verdicts.yes.accepts(value) { Ok(Value::Bool(true)) } else { self.call(vm, &[value], &[]) }
+    fn apply_to_other<'a>(&'a self, vm: &Vm<'a>, value: Value<'a>) -> Outcome<'a> {
+        if self.known_results.yes.accepts(value) && Shortcut::KnownResult.take() {
+            return Ok(Value::Bool(true));
+        }
+        self.call(vm, &[value], &[])
     }
 
-    /// `items.removeIf(self)`.
+    /// `items.removeIf(self)`, for a routine that captures nothing.
     #[inline(always)]
     pub(super) fn remove_from<'a>(&'a self, items: Collection<'a>, vm: &Vm<'a>) -> Outcome<'a, ()> {
-        Collection::allow(&items, vm)?;
         vm.arena.spend(items.len())?;
         match items {
             Collection::View(View { map, part: Part::Values }) if !self.uses_document => map.retain_values(
                 #[inline(always)]
-                |cell| if self.verdicts.no.accepts(cell.get()) { Ok(true) } else { self.refuses(vm, cell) },
+                |cell| self.gives_false(vm, cell),
             ),
             _ => self.remove_from_other(items, vm),
         }
@@ -42,18 +49,17 @@ impl Routine {
 
     #[inline(never)]
     fn remove_from_other<'a>(&'a self, items: Collection<'a>, vm: &Vm<'a>) -> Outcome<'a, ()> {
-        let is_unwanted = |item| Ok(!self.verdicts.no.accepts(item) && !self.refuses(vm, &Cell::new(item))?);
-        items.remove_if(!self.uses_document, is_unwanted).map(drop)
+        items.remove_if(!self.uses_document, |item| Ok(!self.gives_false(vm, &Cell::new(item))?)).map(drop)
     }
 
-    /// Whether it gives `false` for the value in `cell`.
     #[inline(always)]
-    fn refuses<'a>(&'a self, vm: &Vm<'a>, cell: &Cell<Value<'a>>) -> Outcome<'a, bool> {
-        Ok(!as_verdict(self.apply(vm, cell.get())?)?)
+    fn gives_false<'a>(&'a self, vm: &Vm<'a>, argument: &Cell<Value<'a>>) -> Outcome<'a, bool> {
+        let is_known = self.known_results.no.accepts(argument.get()) && Shortcut::KnownResult.take();
+        Ok(is_known || !as_bool(self.apply(vm, argument.get())?)?)
     }
 }
 
-impl Sweep {
+impl ContainerWalk {
     #[inline(never)]
     fn over_map<'a>(&self, map: &'a Map<'a>, vm: &Vm<'a>) -> Outcome<'a, ()> {
         self.over(Collection::View(View { map, part: Part::Values }), || map.cells(), vm)
@@ -72,7 +78,10 @@ impl Sweep {
         vm.enter()?;
         for pass in &self.passes {
             match *pass {
-                Pass::RemoveIf(index) => vm.program.routines[index].remove_from(items, vm)?,
+                Pass::RemoveIf(unwanted) => {
+                    Collection::allow(&items, vm)?;
+                    vm.routine(unwanted).remove_from(items, vm)?;
+                }
                 Pass::Descend { maps, lists } => {
                     vm.arena.spend(items.len())?;
                     for cell in cells() {
@@ -81,8 +90,8 @@ impl Sweep {
                             Value::List(_) | Value::Object(Object::Stack(_)) => lists,
                             _ => continue,
                         };
-                        if let Some(index) = routine {
-                            vm.program.routines[index].apply(vm, cell.get())?;
+                        if let Some(routine) = routine {
+                            vm.routine(routine).apply(vm, cell.get())?;
                         }
                     }
                 }
@@ -95,7 +104,7 @@ impl Sweep {
     fn result<'a>(&self, is_empty: bool) -> Value<'a> {
         match self.answer {
             None => Value::Null,
-            Some(Answer::Always(verdict)) => Value::Bool(verdict),
+            Some(Answer::Always(result)) => Value::Bool(result),
             Some(Answer::IsEmpty) => Value::Bool(is_empty),
         }
     }

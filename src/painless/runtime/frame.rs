@@ -1,0 +1,48 @@
+//! The registers of one running routine.
+
+use std::cell::Cell;
+
+use crate::document::Value;
+use crate::painless::bytecode::Register;
+
+/// Registers. They are cells, so that an instruction may write to a register that it also reads.
+#[derive(Clone, Copy)]
+pub struct Frame<'f, 'a>(&'f [Cell<Value<'a>>]);
+
+impl<'f, 'a> Frame<'f, 'a> {
+    /// Lends `run` at least `len` registers, on the native stack unless there are very many.
+    #[inline(always)]
+    pub fn with<T>(len: usize, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
+        const SMALL: usize = 8;
+        if len <= SMALL { run(Frame::over(&mut [Value::Null; SMALL])) } else { Self::with_many(len, run) }
+    }
+
+    /// This is not inlined, so that recursion through small frames takes little stack.
+    #[inline(never)]
+    fn with_many<T>(len: usize, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
+        run(Frame::over(&mut smallvec::SmallVec::<[Value<'a>; 32]>::from_elem(Value::Null, len)))
+    }
+
+    #[inline(always)]
+    fn over(values: &'f mut [Value<'a>]) -> Self {
+        Self(Cell::from_mut(values).as_slice_of_cells())
+    }
+
+    /// The value in `register`.
+    #[inline(always)]
+    pub fn get(self, register: Register) -> Value<'a> {
+        self.0[usize::from(register)].get()
+    }
+
+    /// Puts `value` in `register`.
+    #[inline(always)]
+    pub fn set(self, register: Register, value: Value<'a>) {
+        self.0[usize::from(register)].set(value);
+    }
+
+    /// The values in `registers`.
+    #[inline(always)]
+    pub fn values(self, registers: &[Register]) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
+        registers.iter().map(move |register| self.get(*register))
+    }
+}
