@@ -91,9 +91,11 @@ impl Source {
 
     /// The value of the whole text. Unless its file's name says which, it may be JSON or YAML.
     pub fn parse(&self) -> Result<Json, Error> {
+        let parse = if self.file().is_some() { Syntax::parse } else { Syntax::parse_request };
         let parsed = match self.syntax() {
-            Some(syntax) => syntax.parse(self.text()),
-            None => Syntax::Json.parse(self.text()).or_else(|_| Syntax::Yaml.parse(self.text())),
+            Some(syntax) => parse(syntax, self.text()),
+            None => parse(Syntax::Json, self.text())
+                .or_else(|error| if error.is_limit { Err(error) } else { parse(Syntax::Yaml, self.text()) }),
         };
         parsed.map_err(|error| self.at(Error::parse(error.message), (error.line, error.column)))
     }
@@ -193,7 +195,10 @@ impl Stored {
 
 /// Reads the body of a request that defines something.
 pub fn parse_request(text: &str, syntax: Syntax) -> Result<Json, Error> {
-    syntax.parse(text).map_err(|error| {
+    syntax.parse_request(text).map_err(|error| {
+        if error.is_limit {
+            return Error::new(Exception::LIMIT, error.message);
+        }
         let hint = "the body was read as JSON; for YAML, send Content-Type: application/yaml";
         Error::new(Exception::X_CONTENT_PARSE, error.message)
             .with_some("hint", (syntax == Syntax::Json).then_some(hint))

@@ -65,7 +65,7 @@ struct Rule {
 impl Rules {
     /// Reads the YAML of a `regexes.yaml`.
     pub fn parse(yaml: &str) -> Result<Self, String> {
-        let file: ua_parser::Regexes = serde_yaml::from_str(yaml).map_err(|error| error.to_string())?;
+        let file: ua_parser::Regexes = crate::text::config_text::from_yaml(yaml).map_err(|error| error.to_string())?;
         let browsers = file.user_agent_parsers.into_iter().map(|rule| {
             let parts = [
                 rule.family_replacement,

@@ -37,7 +37,7 @@ impl FromStr for PolicySettings {
     type Err = serde_yaml::Error;
 
     fn from_str(yaml: &str) -> Result<Self, Self::Err> {
-        serde_yaml::from_str(yaml)
+        crate::text::config_text::from_yaml(yaml)
     }
 }
 

@@ -1,13 +1,21 @@
 //! The JSON and YAML that people write: definitions, settings and tests.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
-use saphyr_parser::{Event, Parser};
+use saphyr_parser::{Event, Marker, Parser};
 use serde_json::Value as Json;
 use serde_yaml::Value as Yaml;
 
+use super::size::{self, MAX_REQUEST_VALUES};
+
 /// Both readers stop here.
 const MAX_NESTING: usize = 128;
+/// The YAML readers hold a hundred bytes or more for each of these characters before they can count a value.
+const MARKS: &[u8] = b"[]{},:?&*!#'\"";
+const MAX_HELD_MARKS: usize = 500_000;
+/// serde_yaml takes quadratic time over open brackets, so it gets only this many whose nesting is not known.
+const MAX_UNCHECKED_BRACKETS: usize = 20_000;
 
 const QUOTE_IT: &str = "put quotes around a value that starts with punctuation, or has a colon and a space in it";
 /// What usually lies behind a complaint of the YAML reader's.
@@ -33,6 +41,24 @@ pub struct TextError {
     pub message: String,
     pub line: usize,
     pub column: usize,
+    /// Whether the text is only too large.
+    pub is_limit: bool,
+}
+
+impl TextError {
+    fn limit(message: String) -> Self {
+        Self { message, line: 1, column: 1, is_limit: true }
+    }
+
+    fn of_yaml(error: &serde_yaml::Error, is_limit: bool) -> Self {
+        let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
+        Self { message: error.to_string(), line, column, is_limit }
+    }
+
+    fn at(marker: Marker, complaint: &str) -> Self {
+        let message = format!("{complaint} at line {}", marker.line());
+        Self { message, line: marker.line(), column: marker.col() + 1, is_limit: false }
+    }
 }
 
 impl Syntax {
@@ -47,18 +73,36 @@ impl Syntax {
 
     /// Reads one value.
     pub fn parse(self, text: &str) -> Result<Json, TextError> {
-        let text = without_bom(text);
+        self.read(text, false)
+    }
+
+    /// [`Syntax::parse`] for the text of a request, which is refused if it has more than 250,000 values.
+    pub fn parse_request(self, text: &str) -> Result<Json, TextError> {
+        self.read(text, true)
+    }
+
+    fn read(self, text: &str, is_request: bool) -> Result<Json, TextError> {
+        let (text, max_values) = (without_bom(text), if is_request { MAX_REQUEST_VALUES } else { usize::MAX });
         match self {
-            Self::Json => serde_json::from_str(&without_comments(text)).map_err(|error| TextError {
-                message: error.to_string(),
-                line: error.line(),
-                column: error.column(),
-            }),
+            Self::Json => {
+                let text = without_comments(text);
+                if text.len() > max_values && size::json_values(&text) > max_values {
+                    return Err(TextError::limit(size::too_many_values()));
+                }
+                serde_json::from_str(&text).map_err(|error| TextError {
+                    message: error.to_string(),
+                    line: error.line(),
+                    column: error.column(),
+                    is_limit: false,
+                })
+            }
             Self::Yaml => {
-                look_ahead(text)?;
+                if look_ahead(text, is_request)? > max_values || size::may_have_aliases(text) {
+                    size::check_yaml(text, max_values).map_err(|error| TextError::of_yaml(&error, true))?;
+                }
                 parse_yaml(text).map_err(|error| {
-                    let (line, column) = error.location().map_or((1, 1), |place| (place.line(), place.column()));
-                    TextError { message: with_advice(error.to_string(), text, line), line, column }
+                    let error = TextError::of_yaml(&error, false);
+                    TextError { message: with_advice(error.message, text, error.line), ..error }
                 })
             }
         }
@@ -67,6 +111,14 @@ impl Syntax {
 
 /// Reads a setting with a structure. In the settings file it is YAML; in a flag or variable, the same on one line.
 pub fn from_flag<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, serde_yaml::Error> {
+    from_yaml(text)
+}
+
+/// Reads YAML into a type, unless aliases make it far larger than its text.
+pub fn from_yaml<'t, T: serde::Deserialize<'t>>(text: &'t str) -> Result<T, serde_yaml::Error> {
+    if size::may_have_aliases(text) {
+        size::check_yaml(text, usize::MAX)?;
+    }
     serde_yaml::from_str(text)
 }
 
@@ -118,35 +170,53 @@ fn with_advice(message: String, text: &str, line: usize) -> String {
 
 /// Refuses what serde_yaml would take quadratic time over, and what it reads as something that nobody means: `!ctx.a`
 /// is a tag to YAML, and `{{a}}` a map with a map for its key.
-fn look_ahead(text: &str) -> Result<(), TextError> {
-    let too_deep = || format!("nested more than {MAX_NESTING} levels deep");
-    let (mut depth, mut map_just_begun) = (0, None);
-    for event in Parser::new_from_str(text) {
-        let outer_map = map_just_begun.take();
-        let (marker, complaint) = match event {
-            Ok((Event::MappingStart(..) | Event::SequenceStart(..), span)) if depth == MAX_NESTING => {
-                (span.start, too_deep())
+///
+/// serde_yaml holds all of a text's keys and values before it can count them, so for a request they are bounded here.
+/// The result is a number that they do not exceed.
+fn look_ahead(text: &str, is_request: bool) -> Result<usize, TextError> {
+    let too_deep = format!("nested more than {MAX_NESTING} levels deep");
+    let (held, max_held) = (Cell::new(0), if is_request { MAX_HELD_MARKS } else { usize::MAX });
+    let letters = text.chars().take_while(|letter| {
+        held.update(|held| held + usize::from(u8::try_from(*letter).is_ok_and(|byte| MARKS.contains(&byte))));
+        held.get() <= max_held
+    });
+    let (mut nodes, mut depth, mut map_just_begun) = (0, 0, None);
+    for event in Parser::new_from_iter(letters) {
+        if held.replace(0) > max_held {
+            let limit = format!("more than [{MAX_HELD_MARKS}] punctuation marks, or [{MAX_REQUEST_VALUES}] values");
+            return Err(TextError::limit(format!("one pair of brackets or quotes holds {limit}")));
+        }
+        let (event, span) = match event {
+            Ok(event) => event,
+            Err(error) if error.info().contains("recursion limit") => {
+                return Err(TextError::at(*error.marker(), &too_deep));
             }
-            Ok((Event::MappingStart(..), span)) => match outer_map {
-                Some(start) => (start, "a value that starts with {{ needs quotes".into()),
-                None => {
-                    (depth, map_just_begun) = (depth + 1, Some(span.start));
-                    continue;
-                }
-            },
-            Ok((Event::Scalar(.., Some(tag)), span)) if !tag.is_yaml_core_schema() => {
-                (span.start, "a value that starts with ! needs quotes".into())
-            }
-            Ok((event, _)) => {
-                depth += usize::from(matches!(event, Event::SequenceStart(..)));
-                depth -= usize::from(matches!(event, Event::MappingEnd | Event::SequenceEnd));
-                continue;
-            }
-            Err(error) if error.info().contains("recursion limit") => (*error.marker(), too_deep()),
-            Err(_) => break,
+            // serde_yaml is more lenient, and words its complaints better.
+            Err(_) if is_safe_unchecked(text, max_held) => return Ok(text.len()),
+            Err(error) => return Err(TextError::at(*error.marker(), error.info())),
         };
-        let message = format!("{complaint} at line {}", marker.line());
-        return Err(TextError { message, line: marker.line(), column: marker.col() + 1 });
+        let opens = matches!(event, Event::MappingStart(..) | Event::SequenceStart(..));
+        nodes += usize::from(opens || matches!(event, Event::Scalar(..) | Event::Alias(_)));
+        match (event, map_just_begun.take()) {
+            _ if is_request && nodes > 2 * MAX_REQUEST_VALUES => return Err(TextError::limit(size::too_many_values())),
+            _ if opens && depth == MAX_NESTING => return Err(TextError::at(span.start, &too_deep)),
+            (Event::MappingStart(..), Some(outer)) => {
+                return Err(TextError::at(outer, "a value that starts with {{ needs quotes"));
+            }
+            (Event::MappingStart(..), None) => map_just_begun = Some(span.start),
+            (Event::Scalar(.., Some(tag)), _) if !tag.is_yaml_core_schema() => {
+                return Err(TextError::at(span.start, "a value that starts with ! needs quotes"));
+            }
+            (Event::MappingEnd | Event::SequenceEnd, _) => depth -= 1,
+            _ => {}
+        }
+        depth += usize::from(opens);
     }
-    Ok(())
+    Ok(nodes)
+}
+
+/// Whether serde_yaml is quick and small on `text`, whatever its structure.
+fn is_safe_unchecked(text: &str, max_marks: usize) -> bool {
+    let count = |marks: &[u8]| text.bytes().filter(|byte| marks.contains(byte)).count();
+    count(b"[{") <= MAX_UNCHECKED_BRACKETS && count(MARKS) + count(b"-") <= max_marks
 }

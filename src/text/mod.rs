@@ -8,4 +8,5 @@ pub mod json_layout;
 pub mod json_members;
 pub mod outline;
 pub mod printable;
+mod size;
 pub mod wildcard;
