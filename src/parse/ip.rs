@@ -52,8 +52,11 @@ impl Cidr {
     pub fn parse(text: &str) -> Result<Self, IpError<'_>> {
         let (address, prefix) = text.split_once('/').map_or((text, None), |(address, prefix)| (address, Some(prefix)));
         let parsed = parse(address)?;
-        let bits = if parsed.is_ipv4() { 32 } else { 128 };
-        let length = prefix.map_or(Some(bits), |prefix| prefix.parse::<u32>().ok().filter(|length| *length <= bits));
+        let length = prefix.map(|prefix| prefix.parse::<u32>().ok());
+        // After `::ffff:1.2.3.4`, a prefix of 96 or more counts all of the bits, and a short one those of IPv4.
+        let counts_all_bits = address.contains(':') && length.flatten().is_some_and(|length| length >= 96);
+        let bits = if parsed.is_ipv4() && !counts_all_bits { 32 } else { 128 };
+        let length = length.unwrap_or(Some(bits)).filter(|length| *length <= bits);
         let length = length.ok_or(IpError::Prefix(prefix.unwrap_or_default(), text))?;
         let host_bits = u128::MAX.checked_shr(128 - bits + length).unwrap_or(0);
         Ok(Self { first: ordinal(parsed) & !host_bits, last: ordinal(parsed) | host_bits })
