@@ -3,11 +3,14 @@ WORKDIR /src
 COPY . .
 RUN cargo build --release --locked
 
-# All that the image holds: the binary, the libraries that it links, the authorities to trust upstream, and /data.
+# All that the image holds: the binary, its licences, the libraries that it links, the authorities to trust upstream,
+# and /data.
 RUN install -D target/release/ingestd /image/usr/bin/ingestd \
+    && install -D -m 644 -t /image/usr/share/doc/ingestd LICENSE NOTICE \
     && ldd target/release/ingestd > libraries \
     && grep -o '/[^ ]*' libraries > paths \
     && xargs --arg-file paths cp --dereference --parents --target-directory /image /etc/ssl/certs/ca-certificates.crt \
+        /usr/share/doc/libc6/copyright /usr/share/doc/libgcc-s1/copyright /usr/share/doc/ca-certificates/copyright \
     && install -d -o 65532 -g 0 -m 770 /image/data
 
 FROM scratch
