@@ -8,6 +8,7 @@ mod indices;
 mod persist;
 mod records;
 mod scripts;
+mod size;
 mod source;
 mod store;
 mod upstream;
@@ -19,6 +20,7 @@ use jiff::Timestamp;
 
 pub use self::indices::{Entry, IndexPipelines, IndexRule, Indices, Kind};
 use self::scripts::Scripts;
+use self::size::Estimate;
 pub use self::source::{Source, in_file, io_error, parse_request};
 pub use self::store::{Folder, Store};
 pub use self::upstream::Upstream;
@@ -89,7 +91,8 @@ impl Snapshot {
             resources: &self.resources,
             scripts,
         };
-        let (pipeline, modified) = (Pipeline::compile(id, &definition, toolkit)?, Timestamp::now());
+        let estimate = Estimate::of(&definition, scripts, &self.resources);
+        let (pipeline, modified) = (estimate.allow(|| Pipeline::compile(id, &definition, toolkit))?, Timestamp::now());
         Ok(Stored {
             definition,
             pipeline,

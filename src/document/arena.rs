@@ -3,16 +3,17 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::fmt::{self, Display, Write};
+use std::rc::Rc;
 use std::time::Duration;
 
 use bumpalo::Bump;
 use bytesize::ByteSize;
 use elsa::FrozenVec;
-use rustix::time::{ClockId, clock_gettime};
 
 use super::MAX_DEPTH;
 use crate::error::Failure;
 use crate::failure;
+use crate::java::cpu_clock::{CpuClock, Entered};
 
 /// Units of work between two looks at the clock and the memory. A unit is a few nanoseconds.
 const FUEL_PER_CHECK: i64 = 1 << 15;
@@ -53,7 +54,7 @@ pub struct Arena {
     scratch_bytes: Cell<Vec<u8>>,
     budget: Budget,
     fuel: Cell<i64>,
-    started: Cell<Option<Duration>>,
+    clock: Rc<CpuClock>,
     exhausted: Cell<Option<Exhausted>>,
 }
 
@@ -73,7 +74,7 @@ impl Arena {
             scratch_bytes: Cell::default(),
             budget,
             fuel: Cell::new(FUEL_PER_CHECK),
-            started: Cell::new(None),
+            clock: Rc::new(CpuClock::new(budget.time)),
             exhausted: Cell::new(None),
         }
     }
@@ -88,7 +89,7 @@ impl Arena {
         self.bump.reset();
         self.kept.as_mut().clear();
         self.fuel.set(FUEL_PER_CHECK);
-        self.started.set(None);
+        self.clock.reset();
         self.exhausted.set(None);
     }
 
@@ -221,11 +222,13 @@ impl Arena {
 
     /// Does `work` that is not the document's own, such as explaining it, without charging it for the time.
     pub fn off_the_clock<T>(&self, work: impl FnOnce() -> T) -> T {
-        let Some(started) = self.started.get() else { return work() };
-        let paused = thread_time();
-        let result = work();
-        self.started.set(Some(started + thread_time().saturating_sub(paused)));
-        result
+        self.clock.paused(work)
+    }
+
+    /// Has this thread's regular expressions draw on the document's time, until the result is dropped.
+    #[inline]
+    pub fn share_clock(&self) -> Entered {
+        self.clock.enter()
     }
 
     /// Whether the document has failed for lack of memory, and so might succeed with a larger budget.
@@ -258,22 +261,18 @@ impl Arena {
 
     #[cold]
     fn check<'f>(&self) -> Result<(), Failure<'f>> {
-        // The clock is a system call, so it starts at the first check, which few documents reach.
-        let now = thread_time();
-        let started = self.started.get().unwrap_or(now);
-        self.started.set(Some(started));
         if self.room() == 0 {
             self.exhaust(Exhausted::Memory);
-        } else if now.saturating_sub(started) > self.budget.time {
+        } else if self.clock.is_over() {
             self.exhaust(Exhausted::Time);
         }
-        let Budget { memory, time } = self.budget;
+        let (memory, clock) = (self.budget.memory, self.clock.clone());
         Err(match self.exhausted.get() {
             None => {
                 self.fuel.set(FUEL_PER_CHECK);
                 return Ok(());
             }
-            Some(Exhausted::Time) => failure!(LIMIT, "the document took more than its [{time:?}] of CPU time"),
+            Some(Exhausted::Time) => failure!(LIMIT, "{}", clock.complaint()),
             Some(Exhausted::Memory) => {
                 failure!(LIMIT, "the document needs more than its [{}] of memory", ByteSize(memory as u64))
             }
@@ -282,10 +281,6 @@ impl Arena {
             }
         })
     }
-}
-
-fn thread_time() -> Duration {
-    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }
 
 /// Text being built by [`Arena::text`].

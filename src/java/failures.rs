@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::cpu_clock::CpuClock;
 use super::regex::{GaveUp, ReplaceError};
 use super::time::{DateError, PatternError};
 use crate::error::Failure;
@@ -28,7 +29,10 @@ impl From<PatternError> for Failure<'_> {
 
 impl From<GaveUp> for Failure<'_> {
     fn from(why: GaveUp) -> Self {
-        failure!(LIMIT, "{why}")
+        match CpuClock::running() {
+            Some(clock) if why == GaveUp::Time => failure!(LIMIT, "{}", clock.complaint()),
+            _ => failure!(LIMIT, "{why}"),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What Java's library does and pipelines depend on: its dates, regular expressions and numbers.
 
+pub mod cpu_clock;
 pub mod decimal;
 mod failures;
 pub mod form_encoding;

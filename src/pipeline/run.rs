@@ -89,6 +89,7 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Runs a pipeline that a request or an index names. A failure says which step of which pipeline it came from.
     pub fn pipeline(&mut self, pipeline: &'a Pipeline) -> Ran<'a> {
+        let _clock = self.doc.arena().share_clock();
         self.call(pipeline).map_err(|failure| {
             let Some((step, call)) = std::mem::take(&mut self.origin).culprit else { return failure };
             failure.detailed(move |error| {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use super::cache::{Cache, Held};
+use crate::java::cpu_clock::off_the_clock;
 use crate::java::regex::GaveUp;
 use crate::one_time;
 use crate::parse::user_agent::{Agent, BUILT_IN_RULES, Rules};
@@ -33,6 +34,6 @@ impl Agents {
         let built_in = || Rules::parse(BUILT_IN_RULES).expect("a test reads the built-in rules");
         let cache =
             one_time::get_or_init(&self.cache, || Cache::new(CACHE_BYTES, |key, agent| key.len() + agent.heap_bytes()));
-        cache.get(header, || one_time::get_or_init(&self.rules, built_in).identify(header))
+        cache.get(header, || one_time::get_or_init(&self.rules, || off_the_clock(built_in)).identify(header))
     }
 }

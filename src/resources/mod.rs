@@ -20,6 +20,7 @@ pub use self::policy::{Policy, PolicySettings};
 pub use self::table::Table;
 use self::table::TableFile;
 use crate::error::Error;
+use crate::java::regex::PatternMemory;
 
 /// Where the resources are. Every command that compiles pipelines takes these as flags.
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]
@@ -84,7 +85,13 @@ impl Resources {
         let Some(name) = name else { return self.agents.get_or_open("", || Ok(Agents::default())) };
         let file = file_in(self.settings.user_agent_dir.as_deref(), name)?;
         let file = file.ok_or_else(|| format!("regex file [{name}] doesn't exist (has to exist at node startup)"))?;
-        self.agents.get_or_open(name, || Agents::open(&file))
+        self.agents.get_or_open(name, || PatternMemory::unlimited(|| Agents::open(&file)))
+    }
+
+    /// The size of the table's file `name`; zero if there is none.
+    pub fn table_bytes(&self, name: &str) -> usize {
+        let file = file_in(self.settings.tables_dir.as_deref(), name).ok().flatten();
+        file.and_then(|file| file.metadata().ok()).map_or(0, |about| about.len() as usize)
     }
 
     /// The `columns` of the table in the file `name`, which is read only once.

@@ -11,6 +11,7 @@ mod examples;
 mod explain;
 mod files;
 mod generated;
+mod limits;
 mod load;
 mod monitoring;
 mod painless;

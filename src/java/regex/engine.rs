@@ -1,6 +1,6 @@
 //! A safe wrapper around PCRE2, and the only unsafe code in the crate.
 //!
-//! It calls nothing newer than PCRE2 10.30, because `pcre2-sys` links the system's library where there is one.
+//! The library is always the copy that `pcre2-sys` ships: see `build.rs`.
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
@@ -55,7 +55,7 @@ impl Program {
         let (mut error, mut offset) = (0, 0);
         // SAFETY: the pattern is valid for its length, and a null context means the defaults.
         let code = unsafe {
-            pcre2_compile_8(pattern.as_ptr(), pattern.len(), options, &mut error, &mut offset, ptr::null_mut())
+            pcre2_compile_8(start_of(pattern), pattern.len(), options, &mut error, &mut offset, ptr::null_mut())
         };
         NonNull::new(code).map(|code| Self { code, utf, jit: false }).ok_or_else(|| error_message(error))
     }
@@ -65,6 +65,17 @@ impl Program {
         // SAFETY: the code is valid and not shared.
         self.jit = unsafe { pcre2_jit_compile_8(self.code.as_ptr(), PCRE2_JIT_COMPLETE) } == 0;
         self
+    }
+
+    /// The memory that it takes, with its machine code.
+    pub fn bytes(&self) -> usize {
+        let size = |what| {
+            let mut bytes = 0usize;
+            // SAFETY: the code is valid, and PCRE2 answers both questions with a `size_t`.
+            unsafe { pcre2_pattern_info_8(self.code.as_ptr(), what, (&raw mut bytes).cast()) };
+            bytes
+        };
+        size(PCRE2_INFO_SIZE) + size(PCRE2_INFO_JITSIZE)
     }
 
     /// Searches once, and leaves the groups of a match in `slots`.
@@ -83,7 +94,7 @@ impl Program {
             pcre2_set_match_limit_8(context, steps);
             pcre2_set_offset_limit_8(context, last_start.min(text.len()));
             pcre2_set_callout_8(context, check_deadline, ptr::from_ref(deadline).cast_mut().cast());
-            search(self.code.as_ptr(), text.as_ptr(), text.len(), first_start, options, slots.data.as_ptr(), context)
+            search(self.code.as_ptr(), start_of(text), text.len(), first_start, options, slots.data.as_ptr(), context)
         };
         slots.filled = usize::try_from(outcome).unwrap_or(0);
         match outcome {
@@ -103,10 +114,18 @@ impl Drop for Program {
     }
 }
 
+/// The pointer to give PCRE2 for `text`. That of an empty string points at no memory, and PCRE2 may read at the
+/// pointer even when the length is zero: its machine code loads the aligned block around it.
+#[inline]
+fn start_of(text: &str) -> *const u8 {
+    static NOTHING: u8 = 0;
+    if text.is_empty() { &NOTHING } else { text.as_ptr() }
+}
+
 unsafe extern "C" fn check_deadline(_block: *mut c_void, deadline: *mut c_void) -> c_int {
     // SAFETY: `Program::run` passes a deadline that outlives the search.
     let deadline = unsafe { &*deadline.cast::<Deadline>() };
-    if deadline.has_passed() { PCRE2_ERROR_CALLOUT } else { 0 }
+    if deadline.check_before_scan().is_err() { PCRE2_ERROR_CALLOUT } else { 0 }
 }
 
 fn error_message(code: c_int) -> String {
@@ -200,5 +219,33 @@ impl Drop for Slots {
     fn drop(&mut self) {
         // SAFETY: the match data is valid, and freed only here.
         unsafe { pcre2_match_data_free_8(self.data.as_ptr()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_library_is_the_one_that_pcre2_sys_ships() {
+        let mut version = [0u8; 64];
+        // SAFETY: the version takes at most 24 bytes.
+        unsafe { pcre2_config_8(PCRE2_CONFIG_VERSION, version.as_mut_ptr().cast()) };
+        let version = String::from_utf8_lossy(&version);
+        assert!(version.starts_with("10.46 "), "{version}");
+    }
+
+    #[test]
+    fn an_empty_text_or_pattern_is_given_as_real_memory() {
+        let empty = String::new();
+        assert_ne!(start_of(&empty), empty.as_ptr());
+        for (pattern, matches) in [(empty.as_str(), true), ("a*", true), ("[ab]c", false)] {
+            let attempt =
+                Attempt { text: &empty, first_start: 0, last_start: 0, steps: 100, deadline: &Deadline::default() };
+            assert_eq!(
+                Program::compile(pattern, true).unwrap().accelerated().run(&attempt, &mut Slots::take(1)),
+                Ok(matches)
+            );
+        }
     }
 }

@@ -8,6 +8,7 @@ mod class;
 mod emit;
 mod engine;
 mod limits;
+mod memory;
 mod replace;
 mod syntax;
 #[cfg(test)]
@@ -15,7 +16,7 @@ mod tests;
 mod tree;
 
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use memchr::memmem::Finder;
 use smallvec::SmallVec;
@@ -26,12 +27,18 @@ use self::emit::Variant;
 use self::engine::{Attempt, Program, Slots};
 use self::limits::Deadline;
 pub use self::limits::GaveUp;
+pub use self::memory::PatternMemory;
 pub use self::replace::{BadReplacement, ReplaceError, Replacement};
 use self::syntax::Dialect;
 pub use self::syntax::{Flags, MAX_PATTERN_BYTES, SyntaxError};
+use super::cpu_clock::off_the_clock;
 
 /// Characters whose absence most often rules a pattern out, the best first.
 const RARE_IN_LOGS: &str = "{|<#@;(=\"'[,";
+
+/// What a pattern takes besides its programs. Grok keeps several copies of the name of each group.
+const BYTES_PER_PATTERN: usize = size_of::<Regex>() + size_of::<Finder>();
+const BYTES_PER_GROUP: usize = 500;
 
 /// The outcome of a search.
 pub type Found<'t> = Result<Option<Captures<'t>>, GaveUp>;
@@ -45,6 +52,8 @@ pub struct Regex {
     shortcut: Shortcut,
     starts_a_line: bool,
     programs: [OnceLock<Option<Program>>; Variant::COUNT],
+    /// That of its definition, if it stands in one.
+    memory: Option<Arc<PatternMemory>>,
 }
 
 /// What a plain substring search can do for a pattern.
@@ -68,7 +77,16 @@ impl Regex {
     }
 
     fn new(source: &str, dialect: Dialect) -> Result<Self, SyntaxError> {
+        let memory = PatternMemory::current();
+        let admit = |bytes| match &memory {
+            Some(memory) if !memory.admit(bytes) => {
+                Err(SyntaxError { message: "there are too many patterns".into(), offset: 0 })
+            }
+            _ => Ok(()),
+        };
+        admit(BYTES_PER_PATTERN + 2 * source.len())?;
         let pattern = syntax::parse(source, dialect)?;
+        admit(pattern.groups.iter().flatten().map(|name| BYTES_PER_GROUP + 16 * name.len()).sum())?;
         let root = &pattern.root;
         let finder = |text: &str| Box::new(Finder::new(text).into_owned());
         let shortcut = if let Some(literal) = root.as_literal() {
@@ -91,6 +109,7 @@ impl Regex {
             shortcut,
             starts_a_line,
             programs: Default::default(),
+            memory,
         })
     }
 
@@ -157,6 +176,9 @@ impl Regex {
     ) -> Result<Option<(usize, Captures<'t>)>, GaveUp> {
         let line_end = memchr::memchr(b'\n', text.as_bytes());
         let (subject, deadline) = (Subject { one_line: line_end.is_none(), ..text.into() }, Deadline::default());
+        if text.len() > limits::LONG_TEXT {
+            deadline.check()?;
+        }
         let mut may_start_later = SmallVec::<[_; 16]>::new();
         for (index, regex) in patterns.into_iter().enumerate().filter(|(_, regex)| regex.may_match(text, 0)) {
             if let Some(captures) = regex.search(subject, 0..=0, false, &deadline)? {
@@ -179,6 +201,9 @@ impl Regex {
 
     #[inline]
     fn find_within<'t>(&self, subject: Subject<'t>, from: usize, deadline: &Deadline) -> Found<'t> {
+        if subject.text.len() > limits::LONG_TEXT {
+            deadline.check()?;
+        }
         if !self.may_match(subject.text, from) {
             return Ok(None);
         }
@@ -213,11 +238,15 @@ impl Regex {
             let start = start.filter(|start| !to_end || start + length == text.len());
             return Ok(start.map(|start| Captures::of_literal(text, start..start + length)));
         }
+        deadline.check()?;
         let mut slots = Slots::take(self.groups.len() + 1);
         let mut run = |steps, watched| {
-            let program =
-                self.program(Variant { utf: !subject.is_ascii, one_line: subject.one_line, to_end, watched })?;
-            program.run(&Attempt { text, first_start, last_start, steps, deadline }, &mut slots)
+            let variant = Variant { utf: !subject.is_ascii, one_line: subject.one_line, to_end, watched };
+            let attempt = Attempt { text, first_start, last_start, steps, deadline };
+            match self.programs[variant.index()].get() {
+                Some(Some(program)) => program.run(&attempt, &mut slots),
+                _ => self.compile_and_run(variant, &attempt, &mut slots),
+            }
         };
         let quick =
             limits::unwatched_steps(text.len(), last_start - first_start + 1).and_then(|steps| run(steps, false).ok());
@@ -229,12 +258,21 @@ impl Regex {
         matched.map(|_| None)
     }
 
-    #[inline]
-    fn program(&self, variant: Variant) -> Result<&Program, GaveUp> {
+    /// The program is kept as machine code, unless those of its definition have used up their memory.
+    #[cold]
+    fn compile_and_run(&self, variant: Variant, attempt: &Attempt, slots: &mut Slots) -> Result<bool, GaveUp> {
         let compile = || {
             let pattern = syntax::parse(&self.source, self.dialect).ok()?;
-            Program::compile(&emit::to_pcre2(&pattern, variant), variant.utf).ok().map(Program::accelerated)
+            Program::compile(&emit::to_pcre2(&pattern, variant), variant.utf).ok()
         };
-        crate::one_time::get_or_init(&self.programs[variant.index()], compile).as_ref().ok_or(GaveUp::Memory)
+        if self.memory.as_ref().is_some_and(|memory| !memory.has_room_for_a_program()) {
+            return compile().ok_or(GaveUp::Memory)?.run(attempt, slots);
+        }
+        let count = |program: &Program| self.memory.iter().for_each(|memory| memory.add_program(program.bytes()));
+        let keep = || off_the_clock(|| compile().map(Program::accelerated).inspect(count));
+        crate::one_time::get_or_init(&self.programs[variant.index()], keep)
+            .as_ref()
+            .ok_or(GaveUp::Memory)?
+            .run(attempt, slots)
     }
 }

@@ -1,6 +1,9 @@
+use std::time::Duration;
+
 use proptest::prelude::*;
 
 use super::*;
+use crate::java::cpu_clock::CpuClock;
 
 fn java(pattern: &str) -> Regex {
     Regex::java(pattern, Flags::NONE).unwrap()
@@ -152,6 +155,19 @@ fn gives_up_on_runaway_searches_but_not_on_long_texts() {
     assert_eq!(java(r"a.*?\w++[!?]").is_match(&*"a".repeat(100_000)), Err(GaveUp::Time));
     assert_eq!(java(r"^(?:.|\n)*$").is_match(&*"a\n".repeat(1 << 20)), Ok(true));
     assert_eq!(java(r"a.*?[!?]").is_match(&*format!("{}!", "a".repeat(1 << 20))), Ok(true));
+}
+
+#[test]
+fn searches_share_the_cpu_time_of_their_document_and_a_pause_takes_none() {
+    let (clock, regex) = (std::rc::Rc::new(CpuClock::new(Duration::from_millis(200))), java(r"\d"));
+    let entered = clock.enter();
+    for found in regex.find_iter("123") {
+        assert!(found.is_ok());
+        std::thread::sleep(Duration::from_millis(250));
+    }
+    assert_eq!((0..u32::MAX).find_map(|_| regex.is_match("1").err()), Some(GaveUp::Time));
+    drop(entered);
+    assert!((0..100_000).all(|_| regex.is_match("1") == Ok(true)));
 }
 
 proptest! {

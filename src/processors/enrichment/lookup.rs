@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::error::ForOption;
-use crate::java::regex::{Flags, Regex};
+use crate::java::regex::{Flags, PatternMemory, Regex};
 use crate::parse::ip::{self, Cidr};
 use crate::processors::prelude::*;
 use crate::resources::{Intervals, Table};
@@ -111,9 +111,7 @@ impl Index {
             Self::Regex(patterns) => {
                 for (pattern, row) in patterns {
                     arena.spend(text.len() + 10)?;
-                    rows.extend(
-                        pattern.is_match(text).map_err(|error| failure!(ILLEGAL_ARGUMENT, "{error}"))?.then_some(*row),
-                    );
+                    rows.extend(pattern.is_match(text)?.then_some(*row));
                 }
             }
         }
@@ -147,7 +145,7 @@ fn build(mut options: Options, env: &mut Env<'_>) -> Result<Lookup, Error> {
     let table = env.resources().table(&options.lookup_file, &columns).for_option("lookup_file")?;
     let mut specificity = vec![0; table.rows.len()];
     let indexes = (0..options.lookup_fields.len()).map(|column| Index::new(&table, column, &options, &mut specificity));
-    let indexes = indexes.collect::<Result<_, _>>().for_option("lookup_file")?;
+    let indexes = PatternMemory::unlimited(|| indexes.collect::<Result<_, _>>()).for_option("lookup_file")?;
     let output = |output: Output| {
         (
             output.event_field.unwrap_or_else(|| output.lookup_field.into()),

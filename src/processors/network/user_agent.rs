@@ -99,7 +99,7 @@ impl Processor for UserAgent {
             None if *ignore_missing => return Ok(Flow::Continue),
             None => return Err(failure!(ILLEGAL_ARGUMENT, "field [{field}] is null, cannot parse user-agent.")),
         };
-        let agent = arena.keep(self.agents.identify(header).map_err(|error| failure!(ILLEGAL_ARGUMENT, "{error}"))?);
+        let agent = arena.keep(self.agents.identify(header)?);
         let (result, browser) = (Map::new(arena), agent.browser());
         for (name, property) in &self.properties {
             let value: Value<'a> = match property {

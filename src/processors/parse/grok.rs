@@ -149,7 +149,7 @@ fn value_of<'a>(field: &Field, captures: &Captures<'a>, arena: &'a Arena) -> Res
     Ok(value)
 }
 
-/// As in Elasticsearch, handlers can catch this. The document's clock is checked, so they cannot do so for ever.
+/// As in Elasticsearch, handlers can catch this, unless the document's clock, which is checked now, has run out.
 #[cold]
 fn interrupted(why: GaveUp, arena: &Arena) -> Failure<'static> {
     arena.charge(u32::MAX as usize);

@@ -1,0 +1,81 @@
+//! The limits on the size of a definition, and on the time of a document's patterns.
+
+use serde_json::{Value, json};
+
+use crate::server::{Server, ingestd};
+
+fn refusal(server: &Server, media: &str, text: impl Into<Vec<u8>>) -> String {
+    let (status, answer) = server.send("PUT", "/_ingest/pipeline/p", &format!("application/{media}"), text);
+    assert_eq!(status, 400, "{answer:.300}");
+    answer
+}
+
+fn simulate(server: &Server, source: &Value) -> Value {
+    server.call("POST", "/_ingest/pipeline/p/_simulate", &json!({"docs": [{"_source": source}]})).1["docs"][0].take()
+}
+
+#[test]
+fn aliases_may_repeat_a_part_but_not_swell_a_text() {
+    let server = Server::start(&[]);
+    let long = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(100));
+    let level = |level: usize| format!("l{}: &l{0} [{}]\n", level + 1, format!("*l{level},").repeat(9));
+    let wide = format!("l0: &l0 [{}]\n{}", "1,".repeat(999), (0..9).map(level).collect::<String>());
+    // Only one of the two YAML readers accepts a quoted text that is indented like this.
+    let lenient = format!("q:\n  r: 'a\nb'\n{long}");
+    for text in [&long, &wide, &lenient] {
+        assert!(refusal(&server, "yaml", text.as_str()).contains("aliases add more than"));
+    }
+    std::fs::write(server.path("p.yaml"), &wide).unwrap();
+    let output = ingestd().args(["check", "p.yaml"]).current_dir(&server.folder).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("aliases add more than"), "{output:?}");
+
+    let steps = "- &step {append: {field: a, value: 1}}\n- *step";
+    assert_eq!(server.send("PUT", "/_ingest/pipeline/p", "application/yaml", steps).0, 200);
+    assert_eq!(simulate(&server, &json!({}))["doc"]["_source"], json!({"a": [1, 1]}));
+}
+
+#[test]
+fn a_request_has_at_most_250_000_values() {
+    let server = Server::start(&[]);
+    let with_values = |count: usize| json!({"processors": [], "_meta": {"a": vec![1; count - 4]}}).to_string();
+    for media in ["json", "yaml"] {
+        let path = "/_ingest/pipeline/p";
+        assert_eq!(server.send("PUT", path, &format!("application/{media}"), with_values(250_000)).0, 200);
+        assert!(refusal(&server, media, with_values(250_001)).contains("[250000] values"));
+        assert!(refusal(&server, media, with_values(3_000_000)).contains("[250000] values"));
+    }
+    let aliased = format!("a: &a [{}]\nb: [*a, *a]", "1,".repeat(100_000));
+    assert!(refusal(&server, "yaml", aliased).contains("[250000] values"));
+}
+
+#[test]
+fn a_definition_that_would_be_vast_once_compiled_is_refused() {
+    let server = Server::start(&[]);
+    let script = json!({"script": {"lang": "painless", "source": "ctx.a=1;".repeat(8000)}});
+    server.call("PUT", "/_scripts/s", &script);
+    let definitions = json!({"A": "x".repeat(1000), "B": "%{A}".repeat(200)});
+    for definition in [
+        json!(vec![json!({"script": {"id": "s"}}); 1000]),
+        json!({"set": {"field": "a", "value": "{{a}}".repeat(1 << 20)}}),
+        json!({"grok": {"field": "a", "pattern_definitions": definitions, "patterns": vec!["%{B}"; 1000]}}),
+    ] {
+        assert!(refusal(&server, "json", definition.to_string()).contains("of memory to compile"));
+    }
+}
+
+#[test]
+fn many_searches_use_up_the_time_of_their_document() {
+    let server = Server::start(&["--document-time", "50ms"]);
+    // Each search takes milliseconds, and ends without a match long before any limit of its own.
+    let (pattern, texts) = (r"^(a|aa)+\d", json!({"texts": vec!["a".repeat(27); 900]}));
+    let each = |step: Value| json!({"foreach": {"field": "texts", "ignore_failure": true, "processor": step}});
+    for step in [
+        each(json!({"gsub": {"field": "_ingest._value", "pattern": pattern, "replacement": ""}})),
+        each(json!({"grok": {"field": "_ingest._value", "patterns": [pattern], "ignore_failure": true}})),
+        json!({"script": format!("for (def text : ctx.texts) {{ ctx.found = text =~ /{pattern}/ }}")}),
+    ] {
+        server.put_pipeline("p", &step);
+        let answer = simulate(&server, &texts).to_string();
+        assert!(answer.contains("[50ms] of CPU time"), "{step}: {answer:.300}");
+    }
+}
