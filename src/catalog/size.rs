@@ -15,11 +15,15 @@ use crate::resources::Resources;
 
 const MAX_BYTES: usize = 100 << 20;
 const PER_VALUE: usize = 200;
-const PER_OBJECT: usize = 400;
+const PER_OBJECT: usize = 800;
 /// Each step keeps the path that leads to it.
 const PER_OBJECT_AND_LEVEL: usize = 30;
 const PER_BYTE_OF_TEXT: usize = 6;
 const PER_PUNCTUATION_MARK: usize = 150;
+/// A name such as `date_optional_time` stands for a long pattern.
+const PER_DATE_FORMAT: usize = 2500;
+/// In a date pattern, which a script can hold too, each letter can be a piece.
+const PER_BYTE_OF_DATE_PATTERN: usize = 40;
 /// The operator chose the size of a table, so this many `lookup` steps may index theirs without being counted.
 const UNCOUNTED_LOOKUPS: usize = 16;
 const PER_BYTE_OF_TABLE: usize = 10;
@@ -53,25 +57,32 @@ impl<'e> Estimate<'e> {
         if self.bytes > MAX_BYTES {
             return;
         }
-        self.bytes += PER_VALUE + of_text(key);
+        self.bytes += PER_VALUE;
         match value {
-            Json::Array(items) => items.iter().for_each(|item| self.add("", item, depth + 1)),
+            Json::Array(items) => items.iter().for_each(|item| self.add(key, item, depth + 1)),
             Json::Object(fields) => {
                 self.bytes += PER_OBJECT + PER_OBJECT_AND_LEVEL * depth;
-                fields.iter().for_each(|(key, value)| self.add(key, value, depth + 1));
+                for (key, value) in fields {
+                    self.bytes += of_text(key);
+                    self.add(key, value, depth + 1);
+                }
             }
-            Json::String(text) => self.bytes += of_text(text) + self.named_by(key, text),
+            Json::String(text) => self.bytes += of_text(text) + self.beyond_text(key, text),
             _ => {}
         }
     }
 
-    /// The memory of what the option `key` refers to as `name`.
-    fn named_by(&mut self, key: &str, name: &str) -> usize {
+    /// What `text` takes besides, as the value of the option `key`.
+    fn beyond_text(&mut self, key: &str, text: &str) -> usize {
         match key {
-            "id" => self.scripts.get(name).map_or(0, |source| of_text(source)),
+            "formats" | "date_formats" | "output_format" | "index_name_format" => {
+                PER_DATE_FORMAT + PER_BYTE_OF_DATE_PATTERN * text.len()
+            }
+            "source" | "inline" | "script" | "if" => of_date_patterns_in(text),
+            "id" => self.scripts.get(text).map_or(0, |source| of_text(source) + of_date_patterns_in(source)),
             "lookup_file" => {
                 self.lookups += 1;
-                if self.lookups > UNCOUNTED_LOOKUPS { PER_BYTE_OF_TABLE * self.resources.table_bytes(name) } else { 0 }
+                if self.lookups > UNCOUNTED_LOOKUPS { PER_BYTE_OF_TABLE * self.resources.table_bytes(text) } else { 0 }
             }
             _ => 0,
         }
@@ -81,4 +92,8 @@ impl<'e> Estimate<'e> {
 fn of_text(text: &str) -> usize {
     let marks = text.bytes().filter(|byte| byte.is_ascii_punctuation() && *byte != b'_').count();
     PER_BYTE_OF_TEXT * text.len() + PER_PUNCTUATION_MARK * marks
+}
+
+fn of_date_patterns_in(script: &str) -> usize {
+    if script.contains("Format") { PER_BYTE_OF_DATE_PATTERN * script.len() } else { 0 }
 }

@@ -12,6 +12,8 @@ use crate::painless::Condition;
 
 /// How deeply steps may stand inside steps.
 const MAX_NESTING: usize = 32;
+/// The search for further mistakes ends here, since each takes far more memory than its text.
+const MAX_MISTAKES: usize = 100;
 
 /// The options of every step.
 #[derive(Deserialize, JsonSchema)]
@@ -38,8 +40,12 @@ pub(super) fn steps(env: &mut Env<'_>, option: &str, definitions: Vec<Json>) -> 
     let mut steps = Vec::with_capacity(definitions.len());
     let mut mistakes = Vec::new();
     for (index, definition) in definitions.into_iter().enumerate() {
+        if !mistakes.is_empty() && env.mistakes >= MAX_MISTAKES {
+            break;
+        }
         let place = format!("{option}[{index}]");
         let Json::Object(processors) = definition else {
+            env.mistakes += 1;
             let error = Error::parse(wrong_kind("a map", &definition));
             mistakes.push(error.with("step", below(&env.position, &place)));
             continue;
@@ -47,7 +53,11 @@ pub(super) fn steps(env: &mut Env<'_>, option: &str, definitions: Vec<Json>) -> 
         for (name, options) in processors {
             match step(env, &place, &name, options) {
                 Ok(step) => steps.push(step),
-                Err(mistake) => mistakes.push(mistake),
+                Err(mistake) if mistakes.len() < MAX_MISTAKES => {
+                    env.mistakes += 1;
+                    mistakes.push(mistake);
+                }
+                Err(_) => break,
             }
         }
     }

@@ -69,6 +69,7 @@ pub struct Env<'e> {
     pub(super) toolkit: Toolkit<'e>,
     pub(super) position: String,
     pub(super) nesting: usize,
+    pub(super) mistakes: usize,
     /// Whether the step at hand has turned out to be one that Elasticsearch refuses.
     pub(super) foreign_step: bool,
     pub(super) on_by_default: &'static [&'static str],
@@ -83,6 +84,7 @@ impl<'e> Env<'e> {
             toolkit,
             position,
             nesting: 0,
+            mistakes: 0,
             foreign_step: false,
             on_by_default: &[],
             notes: Vec::new(),

@@ -57,10 +57,12 @@ fn a_definition_that_would_be_vast_once_compiled_is_refused() {
     for definition in [
         json!(vec![json!({"script": {"id": "s"}}); 1000]),
         json!({"set": {"field": "a", "value": "{{a}}".repeat(1 << 20)}}),
+        json!({"date": {"field": "a", "formats": vec!["date_optional_time"; 50_000]}}),
         json!({"grok": {"field": "a", "pattern_definitions": definitions, "patterns": vec!["%{B}"; 1000]}}),
     ] {
         assert!(refusal(&server, "json", definition.to_string()).contains("of memory to compile"));
     }
+    assert_eq!(refusal(&server, "json", json!(vec![1; 100_000]).to_string()).matches("processors[9").count(), 11);
 }
 
 #[test]
