@@ -9,6 +9,7 @@ pub mod json;
 mod key;
 mod list;
 mod map;
+mod meaning;
 mod metadata;
 mod order;
 mod path;
@@ -22,6 +23,7 @@ pub use self::constant::Constant;
 pub use self::key::{Key, Name};
 pub use self::list::List;
 pub use self::map::{Entry, Map};
+pub use self::meaning::{Meaning, leave_to_opensearch};
 pub use self::metadata::{Metadata, is_metadata};
 pub use self::order::{Order, compare_text};
 pub use self::path::{FieldPath, Path};
@@ -40,6 +42,7 @@ pub struct Document<'a> {
     ingest: &'a Map<'a>,
     now: &'a ZonedDateTime,
     flexible: Cell<bool>,
+    meaning: Cell<Meaning>,
 }
 
 impl<'a> Document<'a> {
@@ -55,7 +58,12 @@ impl<'a> Document<'a> {
         )?;
         let (ingest, now) = (Map::new(arena), arena.alloc(now));
         ingest.insert("timestamp", now);
-        Ok(Self { arena, root: source, ingest, now, flexible: Cell::new(false) })
+        Ok(Self { arena, root: source, ingest, now, flexible: Cell::new(false), meaning: Cell::default() })
+    }
+
+    /// The same document, with `root` for its source and metadata.
+    pub fn with_root(&self, root: &'a Map<'a>) -> Self {
+        Self { root, flexible: self.flexible.clone(), meaning: self.meaning.clone(), ..*self }
     }
 
     /// Where its values live.
@@ -79,6 +87,23 @@ impl<'a> Document<'a> {
     /// When it arrived. Steps that need the time take it from here, so that tests can fix the clock.
     pub fn now(&self) -> &'a ZonedDateTime {
         self.now
+    }
+
+    /// Whether the pipeline at hand is to give OpenSearch's results.
+    #[inline]
+    pub fn follows_opensearch(&self) -> bool {
+        self.meaning() == Meaning::OpenSearch
+    }
+
+    /// Whose results the pipeline at hand is to give.
+    #[inline]
+    pub fn meaning(&self) -> Meaning {
+        self.meaning.get()
+    }
+
+    /// Chooses whose results steps give, and returns the choice before.
+    pub fn set_meaning(&self, meaning: Meaning) -> Meaning {
+        self.meaning.replace(meaning)
     }
 
     /// Chooses how paths are followed, and returns the choice before.

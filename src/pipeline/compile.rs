@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use super::options::wrong_kind;
 use super::step::Details;
-use super::{Dialect, Env, NoteKind, Options, ScriptSource, Spec, Step, StepInfo};
+use super::{Dialect, Env, NoteKind, Options, ScriptSource, Spec, Step, StepInfo, opensearch};
 use crate::error::Error;
 use crate::painless::Condition;
 
@@ -126,6 +126,10 @@ fn build(env: &mut Env<'_>, spec: &'static Spec, options: Map<String, Json>) -> 
         return Err(Error::parse(format!("steps are nested more than {MAX_NESTING} levels deep")));
     }
     let field = options.get("field").and_then(Json::as_str).map(str::to_owned);
+    let needs_exact_message = env.follows_opensearch() && opensearch::may_read_message(spec.name, &options);
+    if env.follows_opensearch() {
+        options.values().for_each(|option| opensearch::note_option(option, env));
+    }
     let mut options = Options::new(options);
     options.on_by_default = env.on_by_default;
     let CommonOptions { condition, tag, description, ignore_failure, on_failure, on_success, disabled } =
@@ -155,7 +159,7 @@ fn build(env: &mut Env<'_>, spec: &'static Spec, options: Map<String, Json>) -> 
     }
     let on_success = handlers(env, "on_success", on_success)?;
     let has_on_success = !on_success.is_empty();
-    let details = Box::new(Details { info, ignore_failure, on_failure, on_success });
+    let details = Box::new(Details { info, ignore_failure, needs_exact_message, on_failure, on_success });
     Ok(Step { condition, body, disabled: disabled.unwrap_or(false), has_on_success, index, details })
 }
 

@@ -4,20 +4,11 @@ use std::collections::HashMap;
 
 use serde_json::Value as Json;
 
-use super::{Dialect, ScriptSource, Spec, Step, StepInfo};
-use crate::document::Constant;
+use super::{Dialect, ScriptSource, Spec, Step, StepInfo, opensearch};
+use crate::document::{Constant, Meaning};
 use crate::error::Error;
 use crate::painless::{Remark, Remarks};
 use crate::resources::Resources;
-
-/// Whose results a step gives where Elasticsearch and OpenSearch both accept it, but differ.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Meaning {
-    #[default]
-    Elasticsearch,
-    /// For the pipelines that an OpenSearch behind a gateway has stored as its own.
-    OpenSearch,
-}
 
 /// Everything outside a definition that its compilation depends on.
 #[derive(Clone, Copy)]
@@ -97,9 +88,16 @@ impl<'e> Env<'e> {
         self.toolkit.resources
     }
 
-    /// Whose results the steps are to give.
-    pub fn meaning(&self) -> Meaning {
-        self.toolkit.meaning
+    /// Whether the steps are to give OpenSearch's results.
+    pub fn follows_opensearch(&self) -> bool {
+        self.toolkit.meaning == Meaning::OpenSearch
+    }
+
+    /// If the steps are to give OpenSearch's results and the one at hand `differs`, records why it cannot.
+    pub fn differs_if(&mut self, differs: bool, reason: &'static str) {
+        if differs && self.follows_opensearch() {
+            self.note(None, NoteKind::Differs(reason));
+        }
     }
 
     /// Compiles the list of steps in `option`.
@@ -178,6 +176,6 @@ impl<'e> Env<'e> {
 
     pub(super) fn stored_script(&mut self, id: &str) -> Option<String> {
         self.note(Some("id"), NoteKind::StoredScript(id.into()));
-        self.toolkit.scripts.get(id).cloned()
+        self.toolkit.scripts.get(id).cloned().inspect(|source| opensearch::note_text(source, self))
     }
 }

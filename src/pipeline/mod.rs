@@ -7,6 +7,7 @@ mod env;
 mod field_step;
 mod lenient;
 mod observer;
+mod opensearch;
 mod options;
 mod run;
 mod script_source;
@@ -18,7 +19,7 @@ mod tables;
 pub use self::all_or_nothing::{AllOrNothing, Writes};
 pub use self::compile::CommonOptions;
 pub use self::definition::{Definition, MANAGED_KEYS, PipelineOptions};
-pub use self::env::{Env, Meaning, Note, NoteKind, Toolkit};
+pub use self::env::{Env, Note, NoteKind, Toolkit};
 pub use self::field_step::{TextTransform, Transform};
 pub use self::lenient::unless_missing;
 pub use self::observer::{Observer, Outcome};
@@ -30,6 +31,7 @@ use self::stats::Stats;
 pub use self::stats::Totals;
 pub use self::step::{Control, Flow, Mismatch, Processor, Step, StepInfo};
 pub use self::tables::{Column, Tables};
+pub use crate::document::Meaning;
 use crate::error::Error;
 
 /// The pipelines that a run can call.
@@ -47,6 +49,7 @@ pub struct Pipeline {
     steps: Vec<Step>,
     on_failure: Vec<Step>,
     flexible_paths: bool,
+    meaning: Meaning,
     all_steps: Vec<StepInfo>,
     notes: Vec<Note>,
     stats: Stats,
@@ -83,7 +86,7 @@ impl Pipeline {
         };
         let Env { all_steps, notes, .. } = env;
         let stats = Stats::new(all_steps.len());
-        Ok(Self { id: id.into(), steps, on_failure, flexible_paths, all_steps, notes, stats })
+        Ok(Self { id: id.into(), steps, on_failure, flexible_paths, meaning: toolkit.meaning, all_steps, notes, stats })
     }
 
     /// Its id.

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use super::stats::{TIMED_ONE_IN, Tally};
 use super::step::Body;
-use super::{Catalog, Flow, Observer, Outcome, Pipeline, Step, Tables};
-use crate::document::{Document, Key, Value};
+use super::{Catalog, Flow, Observer, Outcome, Pipeline, Step, Tables, opensearch};
+use crate::document::{Document, Key, Meaning, Value, leave_to_opensearch};
 use crate::error::Failure;
 use crate::failure;
 use crate::one_time;
@@ -108,6 +108,9 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Runs a pipeline from inside another.
     pub fn call(&mut self, pipeline: &'a Pipeline) -> Ran<'a> {
+        if pipeline.meaning != self.doc.meaning() {
+            return opensearch::with_meaning(pipeline.meaning, self.doc, || self.call(pipeline));
+        }
         for (depth, running) in Call::chain(self.call).enumerate() {
             if running.id() == pipeline.id() {
                 return Err(failure!(ILLEGAL_STATE, "Cycle detected for pipeline: {}", pipeline.id()));
@@ -244,6 +247,13 @@ impl<'r, 'a> Run<'r, 'a> {
         if handlers.is_empty() || failure.is_fatal() {
             return Err(failure);
         }
+        // Below a pipeline that only the gateway can run, the cluster cannot take over, so ingestd's message must do.
+        if handlers.iter().any(|step| step.details.needs_exact_message)
+            && Call::chain(self.call).all(|pipeline| pipeline.meaning == Meaning::OpenSearch)
+            && !opensearch::has_same_message(&failure)
+        {
+            return Err(leave_to_opensearch("the message of this failure"));
+        }
         let (arena, ingest) = (self.doc.arena(), self.doc.ingest());
         let Origin { culprit, blamed } = std::mem::take(&mut self.origin);
         let details: [Value<'a>; 4] = [
@@ -252,7 +262,9 @@ impl<'r, 'a> Run<'r, 'a> {
             blamed.and_then(|(_, tag)| tag).into(),
             culprit.map(|(_, call)| call.pipeline.id()).into(),
         ];
-        for (key, value) in FAILURE_KEYS.iter().zip(details) {
+        // OpenSearch names the pipeline, which comes last, only if another one called it.
+        let is_unnamed = self.doc.follows_opensearch() && culprit.is_none_or(|(_, call)| call.caller.is_none());
+        for (key, value) in FAILURE_KEYS.iter().zip(details).take(if is_unnamed { 3 } else { 4 }) {
             ingest.insert(*key, value);
         }
         let result = self.steps(handlers);

@@ -96,6 +96,8 @@ pub struct Step {
 pub(super) struct Details {
     pub info: StepInfo,
     pub ignore_failure: bool,
+    /// Whether it has OpenSearch's meaning, and could copy a failure's message into the document.
+    pub needs_exact_message: bool,
     pub on_failure: Vec<Step>,
     pub on_success: Vec<Step>,
 }

@@ -1,6 +1,7 @@
 //! The processors, one file each, and their registry.
 
 mod extract;
+mod opensearch;
 mod prelude;
 pub mod schema;
 

@@ -6,7 +6,9 @@ pub use schemars::JsonSchema;
 pub use serde::Deserialize;
 pub use serde_json::Value as Json;
 
-pub use crate::document::{Arena, Constant, Document, Entry, FieldPath, List, Map, Path, Value, wrong_type};
+pub use crate::document::{
+    Arena, Constant, Document, Entry, FieldPath, List, Map, Path, Value, leave_to_opensearch, wrong_type,
+};
 pub use crate::error::{Error, Failure, ForOption};
 pub use crate::failure;
 pub use crate::pipeline::{

@@ -1,5 +1,6 @@
 //! Mustache templates: in text, in field names and anywhere inside a value.
 
+mod opensearch;
 mod parse;
 mod render;
 mod value;
@@ -64,6 +65,11 @@ impl Template {
         }
     }
 
+    /// Whether a name in it starts with `_ingest` or `_source`.
+    pub fn names_a_root(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Variable { name, .. } if name.names_a_root()))
+    }
+
     /// The text for `doc`.
     #[inline]
     pub fn render<'a>(&'a self, doc: &Document<'a>) -> Result<&'a str, Failure<'a>> {
@@ -72,7 +78,7 @@ impl Template {
         }
         // Most templates only copy a string, which can be shared.
         if let [Part::Variable { name, escaped }] = self.parts.as_slice() {
-            match (name.value(doc, None), *escaped, self.escaping) {
+            match (name.value(doc, None)?, *escaped, self.escaping) {
                 (Value::Null, ..) => return Ok(""),
                 (Value::Str(text), false, _) | (Value::Str(text), _, Escaping::None) => return Ok(text),
                 (Value::Str(text), _, Escaping::Json) if crate::document::json::is_plain(text) => return Ok(text),

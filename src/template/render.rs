@@ -6,8 +6,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Escaping;
 use super::parse::Part;
-use super::variable::Scope;
-use crate::document::{Document, List, Text, Value, json};
+use super::variable::{Scope, Variable};
+use crate::document::{Document, List, Text, Value, json, leave_to_opensearch};
 use crate::error::Failure;
 
 pub(super) struct Renderer<'d, 'a> {
@@ -24,19 +24,19 @@ impl<'a> Renderer<'_, 'a> {
                 Part::Text(text) => out.write_str(text)?,
                 Part::Variable { name, escaped } => {
                     let escaping = if *escaped { self.escaping } else { Escaping::None };
-                    self.write_value(name.value(doc, scope), escaping, out)?;
+                    self.write_value(name.value(doc, scope)?, escaping, out)?;
                 }
                 Part::Section { name, inverted: true, body } => {
-                    if section_values(name.value(doc, scope)).next().is_none() {
+                    if section_values(name.value(doc, scope)?).next().is_none() {
                         self.write(body, scope, out)?;
                     }
                 }
                 Part::Section { name, inverted: false, body } => {
-                    for value in section_values(name.value(doc, scope)) {
+                    for value in section_values(self.items_of(name, scope)?) {
                         self.write(body, Some(&Scope { value, outer: scope }), out)?;
                     }
                 }
-                Part::ToJson(name) => match name.value(doc, scope) {
+                Part::ToJson(name) => match name.value(doc, scope)? {
                     value @ (Value::Map(_) | Value::List(_) | Value::Set(_)) => {
                         let mut text = Vec::new();
                         json::write_in_java_order(value, arena, &mut text)?;
@@ -47,7 +47,8 @@ impl<'a> Renderer<'_, 'a> {
                 Part::Join { name, text, delimiter } => {
                     // Where there is no list, Elasticsearch leaves the section's text as it is.
                     let unchanged = || List::of(arena, [arena.str(text)]);
-                    for (index, item) in items(name.value(doc, scope)).unwrap_or_else(unchanged).iter().enumerate() {
+                    for (index, item) in items(self.items_of(name, scope)?).unwrap_or_else(unchanged).iter().enumerate()
+                    {
                         write!(out, "{}{item}", if index > 0 { delimiter } else { "" })?;
                     }
                 }
@@ -55,6 +56,15 @@ impl<'a> Renderer<'_, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// The value of a name whose items are rendered one by one.
+    fn items_of(&self, name: &Variable, scope: Option<&Scope<'_, 'a>>) -> Result<Value<'a>, Failure<'a>> {
+        let value = name.value(self.doc, scope)?;
+        if self.doc.follows_opensearch() && items(value).is_some_and(|list| list.contains(Value::Null)) {
+            return Err(leave_to_opensearch("a template that loops over a null"));
+        }
+        Ok(value)
     }
 
     fn write_value(&self, value: Value<'a>, escaping: Escaping, out: &mut Text) -> Result<(), Failure<'a>> {

@@ -1,6 +1,8 @@
 //! The names in a template, and what they stand for.
 
-use crate::document::{Document, Map, Name, Value};
+use super::opensearch;
+use crate::document::{Document, Map, Name, Value, leave_to_opensearch};
+use crate::error::Failure;
 
 /// A dotted name. Unlike a field path, it also finds a key that has the whole name.
 #[derive(Debug)]
@@ -37,40 +39,60 @@ impl Variable {
         Self { start, whole, parts: parts().skip(skipped).map(Name::new).collect() }
     }
 
-    /// Its value; null if there is none.
+    pub fn names_a_root(&self) -> bool {
+        !matches!(self.start, Start::Scope)
+    }
+
+    /// Its value; null if there is none. It fails only where OpenSearch has to give the result.
     #[inline(always)]
-    pub fn value<'a>(&self, doc: &Document<'a>, scope: Option<&Scope<'_, 'a>>) -> Value<'a> {
+    pub fn value<'a>(&self, doc: &Document<'a>, scope: Option<&Scope<'_, 'a>>) -> Result<Value<'a>, Failure<'a>> {
         let start = if matches!(self.start, Start::Ingest) { doc.ingest() } else { doc.root() };
         if scope.is_none() && self.whole.as_ref().is_none_or(|whole| !start.contains_key(whole)) {
             match start.descend(&self.parts, |name| name) {
-                Some((None, _)) => return Value::Null,
-                Some((Some(found), [])) => return found.get(),
+                Some((None, _)) => return Ok(Value::Null),
+                Some((Some(found), [])) => return Ok(found.get()),
                 _ => {}
             }
         }
-        self.search(start, scope)
+        self.search(start, scope, doc)
     }
 
     #[inline(never)]
-    fn search<'a>(&self, start: &'a Map<'a>, scope: Option<&Scope<'_, 'a>>) -> Value<'a> {
-        let scopes = std::iter::successors(scope.filter(|_| matches!(self.start, Start::Scope)), |scope| scope.outer);
-        scopes.map(|scope| scope.value).chain([start.into()]).find_map(|value| self.inside(value)).unwrap_or_default()
+    fn search<'a>(
+        &self,
+        start: &'a Map<'a>,
+        scope: Option<&Scope<'_, 'a>>,
+        doc: &Document<'a>,
+    ) -> Result<Value<'a>, Failure<'a>> {
+        let scopes = std::iter::successors(scope.filter(|_| !self.names_a_root()), |scope| scope.outer);
+        let mut starts = scopes.map(|scope| scope.value).chain([start.into()]);
+        starts.find_map(|value| self.inside(value, doc).transpose()).unwrap_or(Ok(Value::Null))
     }
 
-    fn inside<'a>(&self, start: Value<'a>) -> Option<Value<'a>> {
+    fn inside<'a>(&self, start: Value<'a>, doc: &Document<'a>) -> Result<Option<Value<'a>>, Failure<'a>> {
         if let (Some(whole), Value::Map(map)) = (&self.whole, start)
             && let Some(value) = map.get(whole)
         {
-            return Some(value);
+            return Ok(Some(value));
         }
-        self.parts.iter().try_fold(start, |parent, name| match parent {
-            Value::Map(map) => map.get(name),
-            _ => list_member(parent, name.as_str()),
+        self.parts.iter().try_fold(Some(start), |parent, name| match parent {
+            None => Ok(None),
+            Some(Value::Map(map)) => Ok(map.get(name)),
+            Some(other) => member(other, name.as_str(), doc),
         })
     }
 }
 
-fn list_member<'a>(parent: Value<'a>, name: &str) -> Option<Value<'a>> {
-    let list = super::render::items(parent)?;
-    if name == "size" { Some(Value::integer(list.len() as i64)) } else { list.get(name.parse().ok()?) }
+/// What `name` gives for a `parent` that is no map.
+fn member<'a>(parent: Value<'a>, name: &str, doc: &Document<'a>) -> Result<Option<Value<'a>>, Failure<'a>> {
+    let Some(list) = super::render::items(parent) else {
+        return if doc.follows_opensearch() { opensearch::method(parent, name, doc.arena()) } else { Ok(None) };
+    };
+    match name.parse().ok().and_then(|index| list.get(index)) {
+        None if name == "size" => Ok(Some(Value::integer(list.len() as i64))),
+        None if doc.follows_opensearch() && name.parse::<i32>().is_ok() => {
+            Err(leave_to_opensearch("a template with an index beyond the ends of a list"))
+        }
+        item => Ok(item),
+    }
 }

@@ -7,6 +7,7 @@ use super::digits::Digits;
 use super::epoch::{self, Epoch};
 use super::error::{DateError, Miss, PatternError};
 use super::field::Field;
+use super::letters::{Token, tokens};
 use super::locale::Locale;
 use super::named;
 use super::parts::Parts;
@@ -19,6 +20,8 @@ use super::zoned::{Instant, ZonedDateTime};
 #[derive(Clone, Debug)]
 pub struct InputFormat {
     alternatives: Vec<Input>,
+    /// See [`InputFormat::overriding_offsets`].
+    overrides_offsets: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +38,24 @@ pub(super) fn alternatives(format: &str) -> impl Iterator<Item = &str> {
     format.strip_prefix('8').unwrap_or(format).split("||")
 }
 
+fn is_named(alternative: &str) -> bool {
+    Epoch::named(alternative).is_some() || named::elasticsearch(alternative).is_some()
+}
+
+/// The alternatives of a format that are names, such as `basic_date`.
+pub fn named_alternatives(format: &str) -> impl Iterator<Item = &str> {
+    alternatives(format).filter(|alternative| is_named(alternative))
+}
+
+/// Each pattern letter in a format, and how often it is repeated.
+pub fn letter_runs(format: &str) -> impl Iterator<Item = (char, usize)> {
+    let patterns = alternatives(format).filter(|letters| !is_named(letters) && Pattern::compile(letters).is_ok());
+    patterns.flat_map(tokens).filter_map(|token| match token {
+        Token::Letters(letter, count) => Some((letter, count)),
+        _ => None,
+    })
+}
+
 fn compile_letters(letters: &str) -> Result<Pattern, PatternError> {
     match letters.trim() {
         "" => Err(PatternError("No date pattern provided".into())),
@@ -45,7 +66,7 @@ fn compile_letters(letters: &str) -> Result<Pattern, PatternError> {
 impl InputFormat {
     /// Compiles `ISO8601`, `UNIX`, `UNIX_MS`, `TAI64N`, or names and patterns between `||`.
     pub fn compile(format: &str) -> Result<Self, PatternError> {
-        let count = |read| Ok(Self { alternatives: vec![Input::Count(read)] });
+        let count = |read| Ok(Self { alternatives: vec![Input::Count(read)], overrides_offsets: false });
         let format = match format {
             "UNIX" => return count(epoch::unix),
             "UNIX_MS" => return count(epoch::unix_millis),
@@ -61,7 +82,13 @@ impl InputFormat {
                 _ => inputs.push(Input::Letters(compile_letters(alternative)?)),
             }
         }
-        Ok(Self { alternatives: inputs })
+        Ok(Self { alternatives: inputs, overrides_offsets: false })
+    }
+
+    /// Reads as OpenSearch does when it is given another zone than `Z`. That zone replaces an offset in the text, and
+    /// a text that names a zone stays in it.
+    pub fn overriding_offsets(self) -> Self {
+        Self { overrides_offsets: true, ..self }
     }
 
     /// Whether it is `UNIX`, `UNIX_MS` or `TAI64N`, which Elasticsearch reads as plain numbers.
@@ -88,7 +115,7 @@ impl InputFormat {
             let by_pattern = |pattern: &Pattern, locale| {
                 let mut parts = Parts::default();
                 pattern.parse_into(text, Reading { locale, style: ResolverStyle::Strict, zone: None }, &mut parts)?;
-                Ok(complete(&parts, zone, locale, &this_year)?)
+                Ok(complete(&parts, zone, self.overrides_offsets, locale, &this_year)?)
             };
             let read = match input {
                 Input::Letters(pattern) => by_pattern(pattern, locale),
@@ -112,6 +139,7 @@ impl InputFormat {
 fn complete(
     parts: &Parts,
     zone: Zone,
+    overrides_offsets: bool,
     locale: Locale,
     this_year: impl Fn() -> i64,
 ) -> Result<ZonedDateTime, DateError> {
@@ -139,6 +167,9 @@ fn complete(
         (None, None, Some(week_year)) => start_of_week(parts, week_year, locale.weeks())?,
     };
     let local = LocalDateTime { date, time: parts.time.unwrap_or(LocalTime::MIDNIGHT) };
+    if overrides_offsets && zone != Zone::UTC {
+        return Ok(ZonedDateTime::from_local(local, parts.zone.unwrap_or(zone), None));
+    }
     Ok(ZonedDateTime::from_local(local, parts.zone_or_offset().unwrap_or(zone), None).in_zone(zone))
 }
 

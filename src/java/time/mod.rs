@@ -39,7 +39,7 @@ pub use builder::Builder;
 pub use civil::{LocalDate, LocalDateTime, LocalTime};
 pub use error::{DateError, Miss, PatternError};
 pub use field::Field;
-pub use format::{InputFormat, OutputFormat};
+pub use format::{InputFormat, OutputFormat, letter_runs, named_alternatives};
 pub use legacy::{LegacyPattern, carried_over};
 pub use locale::{Locale, TextStyle};
 pub use named::java_constant;

@@ -51,6 +51,15 @@ pub struct Field {
     pub name: String,
     /// The groups that fill it. When several of them match, its value is a list.
     pub groups: Vec<(usize, Type)>,
+    /// Pairs of groups, of which the second counts only if the first did not match.
+    shadows: Vec<(usize, usize)>,
+}
+
+impl Field {
+    /// Whether `group` does not count, because an earlier one has matched.
+    pub fn is_shadowed(&self, group: usize, captures: &Captures<'_>) -> bool {
+        self.shadows.iter().any(|&(earlier, later)| later == group && captures.get(earlier).is_some())
+    }
 }
 
 /// What a capture is converted to.
@@ -73,6 +82,26 @@ impl Grok {
         };
         let patterns = patterns.iter().map(compile).collect::<Result<_, GrokError>>()?;
         Ok(Self { bank, patterns })
+    }
+
+    /// Reads captures as OpenSearch does. Of groups with the same pattern and field, only the first that matches
+    /// counts. Groups of different patterns make a list, in the order in which they first appear in any pattern.
+    pub fn keep_first_of_each_group_name(&mut self) {
+        let mut ranks = HashMap::new();
+        for Pattern { regex, fields, .. } in &mut self.patterns {
+            let mut rank_of = HashMap::new();
+            for (group, name) in regex.group_names() {
+                let next = ranks.len();
+                rank_of.insert(group, *ranks.entry(name.to_owned()).or_insert(next));
+            }
+            for Field { groups, shadows, .. } in fields {
+                groups.sort_by_key(|(group, _)| rank_of[group]);
+                for (index, (later, _)) in groups.iter().enumerate() {
+                    let same_name = groups[..index].iter().filter(|(earlier, _)| rank_of[earlier] == rank_of[later]);
+                    shadows.extend(same_name.map(|(earlier, _)| (*earlier, *later)));
+                }
+            }
+        }
     }
 
     /// The patterns, in the order given.
@@ -105,7 +134,7 @@ fn fields_of(regex: &Regex) -> Vec<Field> {
             [] => continue,
         };
         let position = *positions.entry(name).or_insert_with(|| {
-            fields.push(Field { name: name.to_owned(), groups: Vec::new() });
+            fields.push(Field { name: name.to_owned(), groups: Vec::new(), shadows: Vec::new() });
             fields.len() - 1
         });
         fields[position].groups.push((group, kind));

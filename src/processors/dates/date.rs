@@ -3,7 +3,9 @@ use std::fmt;
 use crate::error::Exception;
 use crate::java::time::{InputFormat, Locale, Miss, OutputFormat, PatternError, Zone, ZonedDateTime, traps};
 use crate::pipeline::Mismatch;
+use crate::processors::opensearch;
 use crate::processors::prelude::*;
+use crate::transforms::convert::float;
 
 #[derive(Deserialize, JsonSchema)]
 struct Options {
@@ -28,6 +30,7 @@ struct Date {
     zone: Setting<Zone>,
     locale: Setting<Locale>,
     output: OutputFormat,
+    refuses_zone_names: bool,
 }
 
 /// An option that is a template. Nearly always it is plain text, and read once.
@@ -73,9 +76,14 @@ pub(super) fn locale_of(tag: &str) -> Result<Locale, Failure<'_>> {
 pub(super) struct Formats(Vec<(String, Result<InputFormat, PatternError>)>);
 
 impl Formats {
-    pub fn new(formats: Vec<String>, option: &'static str, env: &mut Env<'_>) -> Self {
+    /// `is_english` says that the locale is English, and not Java's root locale, in OpenSearch.
+    pub fn new(formats: Vec<String>, is_english: bool, option: &'static str, env: &mut Env<'_>) -> Self {
         let compile = |source: String| {
-            let format = InputFormat::compile(&source);
+            let mut format = InputFormat::compile(&source);
+            if env.follows_opensearch() && source != "ISO8601" {
+                opensearch::dates::note_format(&source, is_english, env);
+                format = format.map(InputFormat::overriding_offsets);
+            }
             let mistake = format.as_ref().err().map(|error| format!("no date will fit: {error}"));
             for warning in
                 mistake.into_iter().chain(traps(&source).into_iter().map(|trap| format!("in [{source}], {trap}")))
@@ -104,10 +112,28 @@ impl Formats {
 
     /// The failure when none fits. Its cause is the first format's.
     #[cold]
-    pub fn failure<'a>(&'a self, value: Value<'a>, text: &'a str, zone: Zone, locale: Locale) -> Failure<'a> {
+    pub fn failure<'a>(
+        &'a self,
+        value: Value<'a>,
+        text: &'a str,
+        zone: Zone,
+        locale: Locale,
+        doc: &Document<'a>,
+    ) -> Failure<'a> {
         let cause = match self.0.first() {
             None => return unparsable(value),
             Some((_, Err(error))) => failure!(ILLEGAL_ARGUMENT, "{error}"),
+            Some((source, _))
+                if source == "UNIX"
+                    && doc.follows_opensearch()
+                    && let Err(cause) = float::<f64>(text) =>
+            {
+                if value.is_null() {
+                    failure!(NULL_POINTER, "the date is null")
+                } else {
+                    cause
+                }
+            }
             Some((_, Ok(format))) if format.is_count() => failure!(NUMBER_FORMAT, "For input string: \"{value}\""),
             Some(_) if text.is_empty() => failure!(ILLEGAL_ARGUMENT, "cannot parse empty date"),
             Some((source, Ok(format))) => {
@@ -160,23 +186,34 @@ fn build(options: Options, env: &mut Env<'_>) -> Result<Date, Error> {
             .caused_by(Error::illegal_argument(error.0))
     })?;
     traps(output_format).into_iter().for_each(|trap| env.warn("output_format", trap));
+    let is_english = options.locale.as_ref().is_some_and(|tag| opensearch::dates::note_locale(tag.as_literal(), env));
+    opensearch::dates::note_output_format(output_format, env);
+    let refuses_zone_names =
+        env.follows_opensearch() && opensearch::dates::has_zone_name(options.formats.iter().map(String::as_str));
+    let names_a_root = options.timezone.as_ref().is_some_and(Template::names_a_root);
+    env.differs_if(names_a_root, "a timezone cannot see _ingest or _source in OpenSearch");
     Ok(Date {
         field: options.field,
         target: options.target_field.unwrap_or_else(|| FieldPath::new("@timestamp")),
-        formats: Formats::new(options.formats, "formats", env),
+        formats: Formats::new(options.formats, is_english, "formats", env),
         zone: options.timezone.map_or(Setting::Fixed(Zone::UTC), |id| Setting::new(id, zone_of, "timezone", env)),
         locale: options.locale.map_or(Setting::Fixed(Locale::ROOT), |tag| Setting::new(tag, locale_of, "locale", env)),
         output,
+        refuses_zone_names,
     })
 }
 
 impl Processor for Date {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
         let (value, text) = read(doc, &self.field)?;
+        if self.refuses_zone_names {
+            opensearch::dates::refuse_zone_name(text)?;
+        }
         let zone = self.zone.get(doc).map_err(|cause| unparsable(value).caused_by(cause))?;
         let locale = self.locale.get(doc).map_err(|cause| unparsable(value).caused_by(cause))?;
-        let moment = self.formats.attempts(text, zone, locale, doc.now()).find_map(|(_, read)| read.ok());
-        let moment = moment.ok_or_else(|| self.formats.failure(value, text, zone, locale))?;
+        let mut moments = self.formats.attempts(text, zone, locale, doc.now()).filter_map(|(_, read)| read.ok());
+        let moment = if doc.follows_opensearch() { moments.next_back() } else { moments.next() };
+        let moment = moment.ok_or_else(|| self.formats.failure(value, text, zone, locale, doc))?;
         doc.set(&self.target, print(&self.output, moment, Locale::ROOT, doc.arena())?)?;
         Ok(Flow::Continue)
     }

@@ -1,6 +1,7 @@
 use super::date::{Formats, locale_of, print, read, zone_of};
 use crate::java::time::{Locale, OutputFormat, Zone};
 use crate::pipeline::Mismatch;
+use crate::processors::opensearch;
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,8 +37,12 @@ struct DateIndexName {
 fn build(mut options: Options, env: &mut Env<'_>) -> Result<DateIndexName, Error> {
     let formats = options.date_formats.take().unwrap_or_else(|| vec!["yyyy-MM-dd'T'HH:mm:ss.SSSXX".into()]);
     let name_format = options.index_name_format.as_ref().map_or(Some(DEFAULT_NAME_FORMAT), Template::as_literal);
+    let is_english = options.locale.as_deref().is_none_or(|tag| opensearch::dates::note_locale(Some(tag), env));
+    opensearch::dates::note_output_format(name_format.unwrap_or(DEFAULT_NAME_FORMAT), env);
+    let has_zone_name = opensearch::dates::has_zone_name(formats.iter().map(String::as_str));
+    env.differs_if(has_zone_name, "OpenSearch has other names for zones");
     Ok(DateIndexName {
-        formats: Formats::new(formats, "date_formats", env),
+        formats: Formats::new(formats, is_english, "date_formats", env),
         zone: zone_of(options.timezone.as_deref().unwrap_or("Z"))
             .map_err(|failure| Error::in_option("timezone", failure.message()))?,
         locale: locale_of(options.locale.as_deref().unwrap_or_default())
@@ -53,7 +58,7 @@ impl Processor for DateIndexName {
         let Self { options, zone, locale, .. } = self;
         let (value, text) = read(doc, &options.field)?;
         let moment = self.formats.attempts(text, *zone, *locale, doc.now()).rev().find_map(|(_, read)| read.ok());
-        let moment = moment.ok_or_else(|| self.formats.failure(value, text, *zone, *locale))?;
+        let moment = moment.ok_or_else(|| self.formats.failure(value, text, *zone, *locale, doc))?;
         let render = |template: &'a Option<Template>, default| {
             template.as_ref().map_or(Ok(default), |template| template.render(doc))
         };

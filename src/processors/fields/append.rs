@@ -31,6 +31,8 @@ fn build(options: Options, env: &mut Env<'_>) -> Result<Append, Error> {
     env.only_in_if(copy_from.is_some(), Dialect::Elasticsearch, "copy_from");
     env.only_in_if(media_type.is_some(), Dialect::Elasticsearch, "media_type");
     env.only_in_if(ignore_empty_values, Dialect::Elasticsearch, "ignore_empty_values");
+    let is_empty = value.as_ref().and_then(Json::as_array).is_some_and(Vec::is_empty);
+    env.differs_if(is_empty, "OpenSearch turns a single value into a list even if nothing is appended");
     let source = ValueSource::new(value, copy_from, media_type)?;
     Ok(Append { field, source, allow_duplicates, skip_empty: ignore_empty_values })
 }
@@ -41,7 +43,9 @@ impl Processor for Append {
         let value = self.source.value(doc, self.skip_empty)?;
         let mut values = value.items().filter(|value| !(self.skip_empty && value.is_null_or_empty_text())).peekable();
         if !self.skip_empty || values.peek().is_some() {
-            doc.append(field, values, self.allow_duplicates)?;
+            // OpenSearch fills a new list without looking for duplicates.
+            let allow_duplicates = self.allow_duplicates || doc.follows_opensearch() && doc.get(field).is_none();
+            doc.append(field, values, allow_duplicates)?;
         }
         Ok(Flow::Continue)
     }

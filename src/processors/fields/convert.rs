@@ -15,7 +15,7 @@ struct Convert {
     convert: Conversion,
 }
 
-fn build(options: Options, _: &mut Env<'_>) -> Result<Convert, Error> {
+fn build(options: Options, env: &mut Env<'_>) -> Result<Convert, Error> {
     let kind = options.kind.to_lowercase();
     let convert: Conversion = match kind.as_str() {
         "integer" => to_int,
@@ -24,6 +24,7 @@ fn build(options: Options, _: &mut Env<'_>) -> Result<Convert, Error> {
         "double" => to_double,
         "boolean" => to_bool,
         "string" => |value, arena| value.to_text(arena).map(Value::Str),
+        "ip" if env.follows_opensearch() => to_opensearch_ip,
         "ip" => to_ip,
         "auto" => to_best_fit,
         _ => {
@@ -41,6 +42,10 @@ fn to_ip<'a>(value: Value<'a>, _: &'a Arena) -> Result<Value<'a>, Failure<'a>> {
         Value::Str(text) => Ok(crate::parse::ip::parse(text).map(|_| value)?),
         _ => Err(failure!(CLASS_CAST, "class {} cannot be cast to class java.lang.String", value.class_name())),
     }
+}
+
+fn to_opensearch_ip<'a>(value: Value<'a>, arena: &'a Arena) -> Result<Value<'a>, Failure<'a>> {
+    to_ip(value, arena).map_err(|_| failure!(ILLEGAL_ARGUMENT, "[{value}] is not a valid ipv4/ipv6 address"))
 }
 
 fn to_best_fit<'a>(value: Value<'a>, arena: &'a Arena) -> Result<Value<'a>, Failure<'a>> {

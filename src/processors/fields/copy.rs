@@ -1,3 +1,4 @@
+use crate::processors::opensearch;
 use crate::processors::prelude::*;
 
 #[derive(Deserialize, JsonSchema)]
@@ -20,7 +21,7 @@ struct CopyField {
 impl Processor for CopyField {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
         let source = self.source_field.resolve(doc)?;
-        let value = match doc.get(source) {
+        let value = match doc.get_in_bounds(source)? {
             Some(value) => value,
             None if self.ignore_missing => return Ok(Flow::Continue),
             None if source.as_str().is_empty() => {
@@ -33,10 +34,13 @@ impl Processor for CopyField {
             return Err(failure!(ILLEGAL_ARGUMENT, "target field path cannot be null nor empty"));
         } else if source.as_str() == target.as_str() {
             return Err(failure!(ILLEGAL_ARGUMENT, "source field path and target field path cannot be same"));
-        } else if !self.override_target && doc.get(target).is_some_and(|value| !value.is_null()) {
+        } else if !self.override_target && doc.get_in_bounds(target)?.is_some_and(|value| !value.is_null()) {
             return Err(failure!(ILLEGAL_ARGUMENT, "target field [{target}] already exists"));
         }
-        doc.set(target, value.deep_copy()?)?;
+        doc.set(
+            target,
+            if doc.follows_opensearch() { opensearch::copy::deep_copy(value) } else { value.deep_copy() }?,
+        )?;
         if self.remove_source {
             doc.remove(source)?;
         }

@@ -50,6 +50,9 @@ impl DotExpander {
     fn holder<'a>(&'a self, doc: &Document<'a>) -> Result<&'a Map<'a>, Failure<'a>> {
         let Some(path) = &self.options.path else { return Ok(doc.root()) };
         let value = doc.require(path)?;
+        if value.is_null() && doc.follows_opensearch() {
+            return Err(failure!(NULL_POINTER, "field [{path}] is null"));
+        }
         value.as_map().ok_or_else(|| wrong_type(path.path(), value, "java.util.Map"))
     }
 
@@ -60,7 +63,7 @@ impl DotExpander {
         {
             return Err(failure!(ILLEGAL_ARGUMENT, "field [{field}] does not contain a dot and is not a wildcard"));
         }
-        let is_at_root = || !target.is_in_ingest() && doc.root().contains_key(key);
+        let is_at_root = || !doc.follows_opensearch() && !target.is_in_ingest() && doc.root().contains_key(key);
         match self.holder(doc) {
             Ok(holder) if holder.contains_key(key) => self.expand(holder, key, target, doc),
             _ if is_at_root() => self.expand(doc.root(), key, target, doc),
@@ -98,6 +101,8 @@ impl DotExpander {
             doc.set(target, value)?;
         } else if self.options.replace {
             doc.set(target, value)?;
+        } else if doc.follows_opensearch() && value.as_list().is_some_and(List::is_empty) {
+            return Err(leave_to_opensearch("an empty list that is expanded into a field that exists"));
         } else {
             doc.append(target, value.items(), true)?;
         }
@@ -113,6 +118,9 @@ fn refuse_value_above<'a>(target: Path<'a>, doc: &Document<'a>) -> Result<(), Fa
         match map.get(key) {
             None => break,
             Some(Value::Map(inner)) => map = inner,
+            Some(Value::List(_)) if doc.follows_opensearch() => {
+                return Err(leave_to_opensearch("a key that is expanded below a list"));
+            }
             // A list on the way to `path` is reached by index.
             Some(Value::List(_))
                 if keys.clone().nth(index + 1).is_some_and(|next| next.as_str().parse::<usize>().is_ok()) =>

@@ -1,3 +1,4 @@
+use crate::document::is_metadata;
 use crate::processors::prelude::*;
 use crate::processors::reshape::keep::Keep;
 
@@ -20,6 +21,8 @@ enum Remove {
 fn build(options: Options, env: &mut Env<'_>) -> Result<Remove, Error> {
     env.only_in_if(options.keep.is_some(), Dialect::Elasticsearch, "keep");
     let fields = options.field.map(|fields| fields.0).filter(|fields| !fields.is_empty());
+    let is_protected = |field: &PathTemplate| matches!(field, PathTemplate::Fixed(path) if is_metadata(path.as_str()) && path.as_str() != "_routing");
+    env.differs_if(fields.iter().flatten().any(is_protected), "OpenSearch refuses to remove some metadata");
     match (fields, options.keep.map(|keep| keep.0).filter(|keep| !keep.is_empty())) {
         (Some(fields), None) => Ok(Remove::Fields { fields, ignore_missing: options.ignore_missing }),
         (None, Some(keep)) => Ok(Remove::AllBut(Keep { field: OneOrMany(keep) })),
@@ -35,6 +38,9 @@ impl Processor for Remove {
                 for field in fields {
                     let field = field.resolve(doc)?;
                     if doc.take(field).is_none() && !ignore_missing {
+                        if doc.follows_opensearch() {
+                            return Err(failure!(ILLEGAL_ARGUMENT, "field [{field}] doesn't exist"));
+                        }
                         doc.remove(field)?;
                     }
                 }

@@ -43,6 +43,12 @@ impl Processor for RemoveByPattern {
             is_metadata(name)
                 || self.patterns.iter().any(|pattern| wildcard::matches(pattern, name)) == self.keeps_matches
         };
+        // OpenSearch removes each key as if it were a path.
+        let is_no_path = |name: &str| name.is_empty() || name.contains('.');
+        let mut names = doc.root().iter().filter_map(|entry| entry.key.as_str());
+        if doc.follows_opensearch() && names.any(|name| is_no_path(name) && !is_kept(name)) {
+            return Err(leave_to_opensearch("the removal of a key with a dot by a pattern"));
+        }
         doc.root().retain(|entry| doc.arena().spend(1).map(|()| entry.key.as_str().is_none_or(is_kept)))?;
         Ok(Flow::Continue)
     }

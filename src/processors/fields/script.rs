@@ -1,5 +1,6 @@
 use crate::painless::Script;
 use crate::pipeline::ScriptSource;
+use crate::processors::opensearch;
 use crate::processors::prelude::*;
 
 fn build(source: ScriptSource, env: &mut Env<'_>) -> Result<Script, Error> {
@@ -9,7 +10,8 @@ fn build(source: ScriptSource, env: &mut Env<'_>) -> Result<Script, Error> {
 
 impl Processor for Script {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
-        Script::run(self, doc).map(|()| Flow::Continue)
+        let run = |doc: &Document<'a>| Script::run(self, doc);
+        if doc.follows_opensearch() { opensearch::copy::on_a_copy(doc, run) } else { run(doc) }.map(|()| Flow::Continue)
     }
 }
 

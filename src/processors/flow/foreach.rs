@@ -28,7 +28,12 @@ fn build(Options { field, processor, ignore_missing }: Options, env: &mut Env<'_
 impl Control for Foreach {
     fn run<'a>(&'a self, run: &mut Run<'_, 'a>) -> Result<Flow, Failure<'a>> {
         let (doc, field) = (run.doc(), self.field.path());
-        let (result, flow) = match doc.value(field, self.ignore_missing)? {
+        let value = doc.value(field, self.ignore_missing);
+        // OpenSearch fails the document here whatever handlers it has, and may fail its neighbours too.
+        if doc.follows_opensearch() && !matches!(value, Ok(Value::List(_) | Value::Null)) {
+            return Err(leave_to_opensearch("foreach over a field that is missing or no list"));
+        }
+        let (result, flow) = match value? {
             Value::List(list) => self.over_list(list, run)?,
             Value::Map(map) => self.over_map(map, run)?,
             Value::Null if self.ignore_missing => return Ok(Flow::Continue),

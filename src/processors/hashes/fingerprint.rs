@@ -29,7 +29,8 @@ struct Fingerprint {
     algorithm: Algorithm,
 }
 
-fn build(mut options: Options, _: &mut Env<'_>) -> Result<Fingerprint, Error> {
+fn build(mut options: Options, env: &mut Env<'_>) -> Result<Fingerprint, Error> {
+    env.differs_if(true, "OpenSearch's fingerprint is another hash");
     if options.fields.is_empty() {
         return Err(Error::in_option("fields", "must specify at least one field"));
     }

@@ -51,6 +51,7 @@ struct UserAgent {
 
 fn build(mut options: Options, env: &mut Env<'_>) -> Result<UserAgent, Error> {
     env.only_in_if(options.extract_device_type, Dialect::Elasticsearch, "extract_device_type");
+    env.differs_if(options.regex_file.is_some(), "OpenSearch applies the rules of a regex_file in another way");
     if options.ecs == Some(false) {
         return Err(Error::in_option("ecs", "the layout from before ECS is not supported"));
     }
@@ -112,6 +113,14 @@ impl Processor for UserAgent {
             if !value.is_null() {
                 result.insert(*name, value);
             }
+        }
+        // OpenSearch's rule for Firefox always captures a third part of the version, if only an empty one.
+        if doc.follows_opensearch()
+            && browser.is_some_and(|browser| browser.name == "Firefox")
+            && let Some(Value::Str(version)) = result.get("version")
+            && version.matches('.').count() == 1
+        {
+            result.insert("version", arena.format(format_args!("{version}."))?);
         }
         doc.set(&self.target, result)?;
         Ok(Flow::Continue)

@@ -27,7 +27,11 @@ struct Dissector {
     pairs: Vec<(usize, usize)>,
 }
 
-fn build(options: Options, _: &mut Env<'_>) -> Result<Dissector, Error> {
+fn build(options: Options, env: &mut Env<'_>) -> Result<Dissector, Error> {
+    let (pattern, prefix) = (&options.pattern, options.pattern.split('%').next().unwrap_or_default());
+    let has_percent = pattern.matches('%').count() > pattern.matches("%{").count() || pattern.contains("}%{");
+    env.differs_if(has_percent, "OpenSearch ends a delimiter at any percent sign");
+    env.differs_if(!prefix.is_ascii() || prefix.contains(['\n', '\r']), "OpenSearch misreads this start of a pattern");
     let dissect = Dissect::new(&options.pattern)
         .map_err(|error| Error::illegal_argument(error.to_string()).with("property_name", "pattern"))?;
     let (mut named, mut pairs) = (Vec::new(), Vec::new());

@@ -4,6 +4,7 @@ use crate::java::regex::{Captures, GaveUp};
 use crate::parse::grok::{Bank, Definitions, Field, Grok, GrokError, Library, Type};
 use crate::pipeline::Mismatch;
 use crate::processors::extract::{mismatch, sort_as_hash_map, source_text};
+use crate::processors::opensearch;
 use crate::processors::prelude::*;
 use crate::transforms::convert::{float, integer};
 
@@ -44,7 +45,7 @@ struct Outputs {
     index: String,
 }
 
-fn build(options: Options, env: &mut Env<'_>) -> Result<Extractor, Error> {
+fn build(mut options: Options, env: &mut Env<'_>) -> Result<Extractor, Error> {
     let mode = options.ecs_compatibility.as_deref().unwrap_or("disabled");
     let library =
         Library::for_mode(mode).ok_or_else(|| format!("unsupported mode '{mode}'")).for_option("ecs_compatibility")?;
@@ -54,7 +55,13 @@ fn build(options: Options, env: &mut Env<'_>) -> Result<Extractor, Error> {
     if options.validate_only {
         env.only_in(Dialect::Elasticsearch, "validate_only");
     }
-    let grok = compile(library, options.pattern_definitions, &options.patterns)?;
+    if env.follows_opensearch() {
+        opensearch::grok::add_variants(&mut options.pattern_definitions);
+    }
+    let mut grok = compile(library, options.pattern_definitions, &options.patterns)?;
+    if env.follows_opensearch() {
+        grok.keep_first_of_each_group_name();
+    }
     let outputs = grok.patterns().iter().enumerate().map(|(index, pattern)| {
         let wanted = pattern.fields.iter().filter(|_| !options.validate_only);
         let mut fields: Vec<_> = wanted.map(|field| (FieldPath::new(&field.name), field.clone())).collect();
@@ -132,6 +139,9 @@ fn value_of<'a>(field: &Field, captures: &Captures<'a>, arena: &'a Arena) -> Res
     let mut value = None;
     for &(group, kind) in &field.groups {
         let Some(text) = captures.get(group) else { continue };
+        if value.is_some() && field.is_shadowed(group, captures) {
+            continue;
+        }
         let next = match kind {
             Type::String => Value::Str(text),
             Type::Int => Value::Int(integer(text)?),

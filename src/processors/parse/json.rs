@@ -25,12 +25,13 @@ struct ParseJson {
     merge: bool,
 }
 
-fn build(options: Options, env: &mut Env<'_>) -> Result<ParseJson, Error> {
+fn build(mut options: Options, env: &mut Env<'_>) -> Result<ParseJson, Error> {
     const STRATEGY: &str = "add_to_root_conflict_strategy";
     let strategy = options.add_to_root_conflict_strategy.as_deref();
     env.only_in_if(strategy.is_some(), Dialect::Elasticsearch, STRATEGY);
     env.only_in_if(options.allow_duplicate_keys, Dialect::Elasticsearch, "allow_duplicate_keys");
     env.only_in_if(!options.strict_json_parsing, Dialect::Elasticsearch, "strict_json_parsing");
+    options.strict_json_parsing &= !env.follows_opensearch();
     let merge = match strategy.map(str::to_lowercase).as_deref() {
         None | Some("replace") => false,
         Some("merge") => true,
@@ -53,7 +54,15 @@ fn build(options: Options, env: &mut Env<'_>) -> Result<ParseJson, Error> {
 impl Processor for ParseJson {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
         let Options { field, target_field, add_to_root, allow_duplicate_keys, strict_json_parsing, .. } = &self.options;
-        let value = decode::json(doc.require(field)?, *allow_duplicate_keys, *strict_json_parsing, doc.arena())?;
+        // For `add_to_root`, OpenSearch takes the field's name as one key, and a missing one as null.
+        let is_key = *add_to_root && doc.follows_opensearch();
+        let source = if is_key { doc.root().get(field.as_str()).into() } else { doc.require(field)? };
+        let value = decode::json(source, *allow_duplicate_keys, *strict_json_parsing, doc.arena())?;
+        // OpenSearch wants a space after a number, so that `10.0.0.1` is not read as `10.0`.
+        if doc.follows_opensearch() && value.as_f64().is_some() {
+            let word = source.to_text(doc.arena())?.split_ascii_whitespace().next();
+            decode::json(word.into(), false, true, doc.arena())?;
+        }
         match value {
             _ if !add_to_root => doc.set(target_field.as_ref().unwrap_or(field), value)?,
             Value::Map(parsed) if self.merge => merge(doc.root(), parsed),

@@ -12,8 +12,13 @@ impl TextTransform for HtmlStrip {
     }
 }
 
+fn build(_: NoOptions, env: &mut Env<'_>) -> Result<HtmlStrip, Error> {
+    env.differs_if(true, "OpenSearch's html_strip decodes fewer entities");
+    Ok(HtmlStrip)
+}
+
 pub fn spec() -> Spec {
-    Spec::on_strings("html_strip", |_: NoOptions, _: &mut Env<'_>| Ok(HtmlStrip))
+    Spec::on_strings("html_strip", build)
         .doc(
             "Removes HTML tags from a string, or from each string in a list.\n\n\
              A block tag leaves a line break. Entities are decoded, in text that has both `<` and `>`.",
