@@ -1,4 +1,9 @@
 //! The memory and the time that one document may use.
+//!
+//! Values may take the budget. With the scratch space of the work on them, and with their JSON, they may take a quarter
+//! more: the ceiling. Code that builds something outside the arena has three ways to stay below that. It needs none if
+//! it makes no more than one copy of a list or two of a text, since room for that is always left. Otherwise it calls
+//! [`Arena::reserve`] first, or [`Arena::hold`] if other work goes on while its copy lives.
 
 use std::any::Any;
 use std::cell::Cell;
@@ -20,11 +25,15 @@ const FUEL_PER_CHECK: i64 = 1 << 15;
 const BYTES_PER_UNIT: usize = 16;
 /// Memory that an arena holds on to between documents.
 const RETAINED_BYTES: usize = 1 << 20;
+/// Smaller things are made without a look at the room that is left. The next check finds an overdraft.
+const LARGE_BYTES: usize = 16 << 10;
+/// A buffer that grows by doubling has touched up to this many times its length, with the memory that it has left.
+const GROWTH_FACTOR: usize = 3;
 
 /// What one document may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
-    /// Bytes of values, and of JSON written from them.
+    /// Bytes of values. With scratch space and their JSON, they may take a quarter more.
     pub memory: usize,
     /// CPU time, so that a busy machine fails no document.
     pub time: Duration,
@@ -45,13 +54,17 @@ enum Exhausted {
 
 /// Holds the values of one document at a time, and meters the work done on it.
 ///
-/// Running out is sticky. Code that cannot fail, such as `==`, gives up quietly, and the next [`Arena::spend`]
-/// reports it; the executor spends after every step.
+/// Running out is sticky. Code that cannot fail, such as `==` or [`Arena::str`], gives up quietly, and the next
+/// [`Arena::spend`] reports it; the executor spends after every step.
 pub struct Arena {
     bump: Bump,
     kept: FrozenVec<Box<dyn Any>>,
     scratch: Cell<String>,
     scratch_bytes: Cell<Vec<u8>>,
+    /// Bytes outside `bump`: those of kept values, and those that are held.
+    heap: Cell<usize>,
+    /// Bytes that are left free below the ceiling, for copies of the largest list or text.
+    headroom: Cell<usize>,
     budget: Budget,
     fuel: Cell<i64>,
     clock: Rc<CpuClock>,
@@ -72,6 +85,8 @@ impl Arena {
             kept: FrozenVec::new(),
             scratch: Cell::default(),
             scratch_bytes: Cell::default(),
+            heap: Cell::new(0),
+            headroom: Cell::new(0),
             budget,
             fuel: Cell::new(FUEL_PER_CHECK),
             clock: Rc::new(CpuClock::new(budget.time)),
@@ -88,6 +103,8 @@ impl Arena {
         }
         self.bump.reset();
         self.kept.as_mut().clear();
+        self.heap.set(0);
+        self.headroom.set(0);
         self.fuel.set(FUEL_PER_CHECK);
         self.clock.reset();
         self.exhausted.set(None);
@@ -112,13 +129,20 @@ impl Arena {
     #[allow(clippy::mut_from_ref, reason = "each call returns fresh memory")]
     pub fn slice<T>(&self, len: usize, item: impl FnMut(usize) -> T) -> &mut [T] {
         const { assert!(!std::mem::needs_drop::<T>()) };
-        self.charge(len * size_of::<T>());
+        let bytes = len * size_of::<T>();
+        if bytes > LARGE_BYTES {
+            self.headroom.update(|headroom| headroom.max(bytes));
+        }
+        self.charge(bytes);
         self.bump.alloc_slice_fill_with(len, item)
     }
 
-    /// A copy of `text`.
+    /// A copy of `text`. It is empty if the document has run out of memory by it.
     #[inline]
     pub fn str(&self, text: &str) -> &str {
+        if text.len() > LARGE_BYTES && !self.admit_text(text.len()) {
+            return "";
+        }
         self.charge(text.len());
         self.bump.alloc_str(text)
     }
@@ -143,8 +167,8 @@ impl Arena {
     ) -> &'s str {
         self.charge(text.len());
         if !text.is_ascii() {
-            return self.str(&unicode(text));
-        } else if !text.as_bytes().iter().any(changes) {
+            return if self.fits(GROWTH_FACTOR * text.len()) { self.str(&unicode(text)) } else { text };
+        } else if !text.as_bytes().iter().any(changes) || text.len() > LARGE_BYTES && !self.admit_text(text.len()) {
             return text;
         }
         let copy = self.bump.alloc_str(text);
@@ -167,17 +191,34 @@ impl Arena {
 
     /// Counts `bytes` that a kept value owns against the document's memory.
     pub fn count_heap(&self, bytes: usize) {
-        self.slice(bytes, |_| 0u8);
+        self.heap.update(|heap| heap + bytes);
+        self.charge(bytes);
+    }
+
+    /// Counts `bytes` outside the arena until the result is dropped. It fails unless they fit.
+    #[inline]
+    pub fn hold<'f>(&self, bytes: usize) -> Result<Held<'_>, Failure<'f>> {
+        if bytes > LARGE_BYTES {
+            self.reserve(bytes)?;
+        }
+        self.count_heap(bytes);
+        Ok(Held { arena: self, bytes })
     }
 
     /// The text that `write` produces. Writes fail once it outgrows the document's memory.
     #[inline]
     pub fn text<'f>(&self, write: impl FnOnce(&mut Text) -> Result<(), Failure<'f>>) -> Result<&str, Failure<'f>> {
-        let mut text = Text { buffer: self.scratch.take(), limit: self.room() };
+        let mut text = Text { buffer: self.scratch.take(), held: Held { arena: self, bytes: 0 } };
         text.buffer.clear();
-        let result = write(&mut text).map(|()| self.str(&text.buffer));
-        self.scratch.set(text.buffer);
-        result
+        let written = write(&mut text);
+        let Text { buffer, held } = text;
+        drop(held);
+        let result = written.map(|()| self.str(&buffer));
+        if buffer.capacity() <= RETAINED_BYTES {
+            self.scratch.set(buffer);
+        }
+        // A failed write does not tell why it failed, and a failed copy does not tell at all.
+        if self.is_out_of_memory() { self.check().and(result) } else { result }
     }
 
     /// The text whose bytes `write` produces, unless it gives up or they are not UTF-8.
@@ -186,7 +227,9 @@ impl Arena {
         let mut bytes = self.scratch_bytes.take();
         bytes.clear();
         let text = write(&mut bytes).and_then(|()| Some(self.str(simdutf8::basic::from_utf8(&bytes).ok()?)));
-        self.scratch_bytes.set(bytes);
+        if bytes.capacity() <= RETAINED_BYTES {
+            self.scratch_bytes.set(bytes);
+        }
         text
     }
 
@@ -201,6 +244,35 @@ impl Arena {
             self.exhaust(Exhausted::Memory);
         }
         self.spend(0)
+    }
+
+    /// [`Arena::reserve`] for a buffer outside the arena that grows to `len` bytes.
+    pub fn reserve_buffer<'f>(&self, len: usize) -> Result<(), Failure<'f>> {
+        if len.saturating_mul(GROWTH_FACTOR) > self.scratch_room() {
+            self.exhaust(Exhausted::Memory);
+        }
+        self.spend(0)
+    }
+
+    /// [`Arena::reserve`] for code that cannot fail, and gives up quietly if this is false.
+    #[inline]
+    pub fn fits(&self, bytes: usize) -> bool {
+        bytes <= LARGE_BYTES || self.reserve(bytes).is_ok()
+    }
+
+    /// Leaves room for copies of the longest string in `json`, from which values will borrow.
+    #[inline]
+    pub(super) fn expect_strings_of(&self, json: &str) {
+        if json.len() > self.budget.memory / 8 {
+            let longest = json.split('"').map(str::len).max().unwrap_or(0);
+            self.headroom.update(|headroom| headroom.max(self.budget.memory.min(2 * longest)));
+        }
+    }
+
+    /// The most JSON that may be written now.
+    #[inline]
+    pub(super) fn room_for_json(&self) -> usize {
+        self.scratch_room().min(self.budget.memory)
     }
 
     /// Accounts for `units` of work, and fails if the document is out of time, memory or depth.
@@ -248,9 +320,31 @@ impl Arena {
     }
 
     #[inline]
+    fn used(&self) -> usize {
+        // The end of the last chunk has not been touched, and takes no memory yet.
+        self.bump.allocated_bytes().saturating_sub(self.bump.chunk_capacity()) + self.heap.get()
+    }
+
+    /// What is left below the ceiling.
+    #[inline]
+    fn scratch_room(&self) -> usize {
+        self.budget.memory.saturating_add(self.budget.memory / 4).saturating_sub(self.used())
+    }
+
+    /// What is left for values.
+    #[inline]
     fn room(&self) -> usize {
-        let used = self.bump.allocated_bytes().saturating_sub(self.bump.chunk_capacity());
-        self.budget.memory.saturating_sub(used)
+        self.budget.memory.saturating_sub(self.used()).min(self.scratch_room().saturating_sub(self.headroom.get()))
+    }
+
+    /// Whether a large text fits, with room for two copies of it.
+    #[cold]
+    fn admit_text(&self, len: usize) -> bool {
+        self.headroom.update(|headroom| headroom.max(2 * len));
+        if len > self.room() {
+            self.exhaust(Exhausted::Memory);
+        }
+        len <= self.room()
     }
 
     #[cold]
@@ -263,7 +357,7 @@ impl Arena {
     fn check<'f>(&self) -> Result<(), Failure<'f>> {
         if self.room() == 0 {
             self.exhaust(Exhausted::Memory);
-        } else if self.clock.is_over() {
+        } else if self.exhausted.get().is_none() && self.clock.is_over() {
             self.exhaust(Exhausted::Time);
         }
         let (memory, clock) = (self.budget.memory, self.clock.clone());
@@ -283,26 +377,103 @@ impl Arena {
     }
 }
 
-/// Text being built by [`Arena::text`].
-pub struct Text {
-    buffer: String,
-    limit: usize,
+/// See [`Arena::hold`].
+#[must_use]
+pub struct Held<'a> {
+    arena: &'a Arena,
+    bytes: usize,
 }
 
-impl Text {
+impl Drop for Held<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.arena.heap.update(|heap| heap - self.bytes);
+    }
+}
+
+/// Text being built by [`Arena::text`].
+pub struct Text<'a> {
+    buffer: String,
+    /// The buffer, once it has grown. Texts can be built inside each other.
+    held: Held<'a>,
+}
+
+impl Text<'_> {
     /// What has been written so far.
     pub fn as_str(&self) -> &str {
         &self.buffer
     }
+
+    #[cold]
+    fn grow(&mut self, more: usize) -> fmt::Result {
+        let (arena, len) = (self.held.arena, self.buffer.len() + more);
+        self.held = Held { arena, bytes: 0 };
+        let most = arena.scratch_room() / GROWTH_FACTOR;
+        if len > most {
+            arena.exhaust(Exhausted::Memory);
+            return Err(fmt::Error);
+        }
+        // One last step leaves less behind than doubling would, and so there is room for the copy into the arena.
+        let capacity = if len > most / 8 { most } else { 2 * len };
+        self.buffer.reserve_exact(capacity - self.buffer.len());
+        arena.count_heap(capacity);
+        self.held.bytes = capacity;
+        Ok(())
+    }
 }
 
-impl Write for Text {
+impl Write for Text<'_> {
     #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        if self.buffer.len() + text.len() > self.limit {
-            return Err(fmt::Error);
+        if text.len() > self.buffer.capacity() - self.buffer.len() {
+            self.grow(text.len())?;
         }
         self.buffer.push_str(text);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::document::{List, Map, Value, json};
+
+    /// Builds a document in every way that can give up for lack of memory, and writes it.
+    fn work(arena: &Arena) -> Option<Vec<u8>> {
+        let (root, piece) = (Map::new(arena), "é\"\u{1}".repeat(10_000));
+        root.insert("text", arena.text(|out| Ok((0..3).try_for_each(|_| out.write_str(&piece))?)).ok()?);
+        root.insert("upper", arena.uppercase(arena.str(&piece)));
+        root.insert("lower", arena.lowercase(arena.str(&"X".repeat(50_000))));
+        let (list, map) = (List::new(arena), Map::new(arena));
+        for number in 0..2000 {
+            list.push(root.get("lower").filter(|_| number < 20).unwrap_or(Value::Int(number)));
+            map.insert_any(Value::Int(number), Value::Null);
+        }
+        root.insert("list", list);
+        root.extend(map);
+        let mut out = b"before".to_vec();
+        json::write_in_java_order(root.into(), arena, &mut out).ok().map(|()| out)
+    }
+
+    #[test]
+    fn a_smaller_budget_gives_the_same_result_or_says_that_it_ran_out() {
+        let with_memory = |memory| Arena::new(Budget { memory, time: Duration::MAX });
+        let expected = work(&with_memory(1 << 30)).unwrap();
+        let fits = |memory: &usize| {
+            let arena = with_memory(*memory);
+            let result = work(&arena);
+            assert_eq!(result.is_none(), arena.is_out_of_memory(), "{memory}");
+            result.inspect(|result| assert!(*result == expected, "{memory}")).is_some()
+        };
+        let fitting = (1..100).map(|step| step * 40_000).filter(fits).count();
+        assert!((1..90).contains(&fitting), "{fitting}");
+    }
+
+    #[test]
+    fn held_memory_counts_until_it_is_dropped() {
+        let arena = Arena::new(Budget { memory: 1 << 20, time: Duration::MAX });
+        (0..10).for_each(|_| drop(arena.hold(600_000).unwrap()));
+        let _first = arena.hold(600_000).unwrap();
+        assert!(arena.hold(600_000).is_err() && arena.is_out_of_memory());
     }
 }

@@ -86,12 +86,12 @@ impl<'a> List<'a> {
         self.iter().any(|item| item == value)
     }
 
-    /// Adds an item at the end.
+    /// Adds an item at the end, unless the document runs out of memory by it.
     #[inline(always)]
     pub fn push(&self, value: impl Into<Value<'a>>) {
         let len = self.len();
-        if len == self.items.get().len() {
-            self.grow();
+        if len == self.items.get().len() && !self.grow() {
+            return;
         }
         self.items.get()[len].set(value.into());
         self.len.set(len + 1);
@@ -137,10 +137,14 @@ impl<'a> List<'a> {
         result
     }
 
-    fn grow(&self) {
+    fn grow(&self) -> bool {
         let old = self.cells();
+        if !self.arena.fits(2 * size_of_val(old)) {
+            return false;
+        }
         let items = self.arena.slice((old.len() * 2).max(4), |_| Cell::new(Value::Null));
         items.iter().zip(old).for_each(|(new, old)| new.set(old.get()));
         self.items.set(items);
+        true
     }
 }

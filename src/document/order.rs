@@ -34,6 +34,9 @@ fn table_size(len: usize) -> usize {
 impl<'a> Map<'a> {
     /// The entries with their keys as text, sorted by these as Go sorts them.
     pub fn sorted_by_text(&self) -> Result<Vec<(&'a str, Value<'a>)>, Failure<'a>> {
+        // The caller may go on to the maps inside, so the copy counts until the document is done.
+        self.arena().count_heap(self.len() * size_of::<Entry>());
+        self.arena().reserve(2 * self.len() * size_of::<Entry>())?;
         let entries = self.iter().map(|entry| Ok((entry.key.to_text(self.arena())?, entry.value)));
         let mut entries = entries.collect::<Result<Vec<_>, Failure<'a>>>()?;
         entries.sort_by_key(|(key, _)| *key);
@@ -42,9 +45,11 @@ impl<'a> Map<'a> {
 
     /// The entries as they are now, in the order that Java would give them.
     pub fn in_java_order(&self) -> impl ExactSizeIterator<Item = Entry<'a>> + DoubleEndedIterator + use<'a> {
-        let mut entries: Vec<(u32, Entry<'a>)> = Vec::with_capacity(self.len());
-        entries.extend(self.iter().map(|entry| (0, entry)));
-        self.arena().charge(size_of_val(entries.as_slice()));
+        // Sorting takes as much again. Without the memory, the document fails and there is nothing to walk.
+        let held = self.arena().hold(2 * self.len() * size_of::<(u32, Entry)>()).ok();
+        let len = if held.is_some() { self.len() } else { 0 };
+        let mut entries: Vec<(u32, Entry<'a>)> = Vec::with_capacity(len);
+        entries.extend(self.iter().take(len).map(|entry| (0, entry)));
         match self.order() {
             Order::Hash { initial_bits } if entries.len() > 1 => {
                 let mask = table_size(self.peak_len()).max(1 << initial_bits) as u32 - 1;
@@ -59,7 +64,10 @@ impl<'a> Map<'a> {
             }),
             _ => {}
         }
-        entries.into_iter().map(|(_, entry)| entry)
+        entries.into_iter().map(move |(_, entry)| {
+            let _counted_while_walked = &held;
+            entry
+        })
     }
 }
 

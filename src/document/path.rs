@@ -105,7 +105,10 @@ impl FieldPath {
 impl<'a> Path<'a> {
     /// Splits a path that is known only when a document runs.
     pub fn parse(text: &'a str, arena: &'a Arena) -> Self {
-        let (root, segments) = split(text);
+        // Each part may become an object when the path is written to.
+        const BYTES_PER_PART: usize = 300;
+        let fits = text.len() < 1024 || arena.fits(BYTES_PER_PART * memchr::memchr_iter(b'.', text.as_bytes()).count());
+        let (root, segments) = split(if fits { text } else { "" });
         let segments: SmallVec<[Segment; 8]> = segments.collect();
         Self { text, segments: arena.slice(segments.len(), |index| segments[index]), root }
     }

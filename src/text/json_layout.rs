@@ -1,8 +1,15 @@
 //! JSON on many lines.
 
+const MOST_LEVELS: usize = 40;
+
+/// A length that the result of [`indent`] does not exceed.
+pub fn indented_len_at_most(json: &[u8]) -> usize {
+    let count = |marks: &[u8]| json.iter().filter(|byte| marks.contains(byte)).count();
+    json.len() + 1 + 2 * count(b":") + count(b",[]{}") * (1 + 2 * count(b"[{").min(MOST_LEVELS))
+}
+
 /// Lays out compact JSON as Elasticsearch does. Working on the text keeps every number as it is.
 pub fn indent(json: &[u8]) -> Vec<u8> {
-    const MOST_LEVELS: usize = 40;
     let mut out = Vec::with_capacity(json.len() * 2);
     let new_line = |out: &mut Vec<u8>, depth: usize| {
         out.push(b'\n');

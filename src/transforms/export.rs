@@ -30,11 +30,18 @@ impl Delimited {
         builder.buffer_capacity(BUFFER_BYTES).delimiter(self.delimiter).quote(self.quote);
         let mut writer =
             builder.double_quote(self.escape.is_none()).escape(self.escape.unwrap_or(b'\\')).from_writer(&mut *out);
+        // Many cells can share one text, and quoting can double it.
+        let mut len = 0;
+        let mut cell = |value| {
+            let text = self.cell(value, arena)?;
+            len += 2 * text.len() + size_of::<&str>();
+            arena.reserve_buffer(len).map(|()| text)
+        };
         if self.header {
-            let keys = row.iter().map(|(key, _)| self.cell(Value::Str(key), arena));
+            let keys = row.iter().map(|(key, _)| cell(Value::Str(key)));
             writer.write_record(keys.collect::<Result<Vec<_>, _>>()?).map_err(unwritable)?;
         }
-        let cells = row.iter().map(|(_, value)| self.cell(*value, arena));
+        let cells = row.iter().map(|(_, value)| cell(*value));
         writer.write_record(cells.collect::<Result<Vec<_>, _>>()?).map_err(unwritable)?;
         drop(writer);
         out.pop();
@@ -52,7 +59,7 @@ impl Delimited {
             }
             _ => value.to_text(arena)?,
         };
-        arena.reserve(text.len())?;
+        arena.reserve_buffer(text.len())?;
         // The writer escapes quotes, but not the escape character itself.
         Ok(match self.escape.filter(|escape| *escape != self.quote).map(char::from) {
             Some(escape) if text.contains(escape) => arena.str(&text.replace(escape, &format!("{escape}{escape}"))),
@@ -100,7 +107,13 @@ impl Xml {
 impl<'a> XmlWriter<'_, 'a> {
     fn event(&mut self, event: Event<'_>) -> Result<(), Failure<'a>> {
         self.events.write_event(event).map_err(unwritable)?;
-        self.arena.reserve(self.events.get_ref().len())
+        self.arena.reserve_buffer(self.events.get_ref().len())
+    }
+
+    /// `text`, if there is room for it once each of its characters has become an entity.
+    fn with_room(&self, text: &'a str) -> Result<&'a str, Failure<'a>> {
+        let special = text.bytes().filter(|byte| *byte < b' ' || b"<>&'\"".contains(byte)).count();
+        self.arena.reserve_buffer(self.events.get_ref().len() + text.len() + 10 * special).map(|()| text)
     }
 
     fn element(
@@ -115,6 +128,8 @@ impl<'a> XmlWriter<'_, 'a> {
 
     fn children(&mut self, row: &Row<'a>, depth: usize) -> Result<(), Failure<'a>> {
         for (key, value) in row.iter().flat_map(|(key, value)| value.items().map(move |item| (*key, item))) {
+            // The name is kept until its element ends.
+            let _held = self.arena.hold(self.with_room(key)?.len())?;
             let start = match &self.format.template {
                 Some((name, attribute)) => {
                     BytesStart::new(xml_name(name)).with_attributes([(&*xml_name(attribute), &*xml_text(key))])
@@ -132,7 +147,7 @@ impl<'a> XmlWriter<'_, 'a> {
             Value::Null => Ok(()),
             Value::Map(map) => self.children(&map.sorted_by_text()?, depth),
             Value::List(_) => self.children(&vec![("item", value)], depth),
-            _ => self.event(Event::Text(BytesText::new(&xml_text(value.to_text(self.arena)?)))),
+            _ => self.event(Event::Text(BytesText::new(&xml_text(self.with_room(value.to_text(self.arena)?)?)))),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The limits on the size of a definition, and on the time of a document's patterns.
+//! The limits on the size of a definition, and on a document's memory and the time of its patterns.
 
 use serde_json::{Value, json};
 
@@ -79,5 +79,36 @@ fn many_searches_use_up_the_time_of_their_document() {
         server.put_pipeline("p", &step);
         let answer = simulate(&server, &texts).to_string();
         assert!(answer.contains("[50ms] of CPU time"), "{step}: {answer:.300}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_document_takes_little_more_than_its_memory_with_all_its_scratch_space() {
+    let text = |unit: &str| json!({"script": format!("def s = '{unit}'; while (s.length() < 3000000) {{ s += s }} ctx.s = s")});
+    let script = |source: &str| json!({"script": source});
+    let list = "def l = [1]; while (l.size() < 100000) { l.addAll(l) }";
+    let copies = script("for (int i = 0; i < 99; i++) { ctx['k' + i] = ctx.s }");
+    for steps in [
+        json!([text("x"), script("ctx.s.replace('x', ctx.s)")]),
+        json!([text("x"), script("String f(String s) { s.replaceAll(/y/, m -> f(s)) } f(ctx.s + 'y')")]),
+        json!([script(&format!("int f(List l) {{ l.sort((a, b) -> f(l)); 0 }} {list} f(l)"))]),
+        json!([script("def m = [:]; for (int i = 0; i < 50000; i++) { m[i] = i } m.me = m; m.toString()")]),
+        json!([script(&format!("{list} ctx.l = Collections.nCopies(40, l)")), {"checksum": {"field": "l", "algorithm": "md5", "target_field": "sum"}}]),
+        json!([text("a."), {"set": {"field": "{{s}}", "value": 1}}]),
+        json!([text("x"), copies, {"serialize": {"type": "csv", "target_field": "row"}}]),
+        json!([text("x"), copies]),
+    ] {
+        let server = Server::start(&["--document-memory", "32MiB", "--document-time", "10m"]);
+        server.put_pipeline(
+            "p",
+            &json!([{"terminate": {"if": "ctx.idle == true"}}, {"group": {"name": "work", "processors": steps}}]),
+        );
+        simulate(&server, &json!({"idle": true}));
+        let idle = server.peak_resident_bytes();
+        let answer = simulate(&server, &json!({})).to_string();
+        assert!(answer.contains("[32.0 MiB] of memory"), "{steps}: {answer:.300}");
+        let taken = server.peak_resident_bytes() - idle;
+        assert!(taken < 48 << 20, "{steps}: {taken}");
     }
 }

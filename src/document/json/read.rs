@@ -24,6 +24,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Starts at the beginning of `text`.
     pub fn new(text: &'a str, arena: &'a Arena) -> Self {
+        arena.expect_strings_of(text);
         Self { text, offset: 0, arena, allow_duplicate_keys: false, problem: Problem::Value }
     }
 

@@ -1,6 +1,7 @@
 //! Arena values into compact JSON text.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::io::Write;
 
 use super::plain::{Swap, copy_plain, plain_in, plain_len};
@@ -8,6 +9,9 @@ use crate::document::{Arena, Entry, Map, Value};
 use crate::error::Failure;
 use crate::failure;
 use crate::text::block::{BLOCK, first_block};
+
+/// A string that is longer is written in pieces, since escapes can make it six times as long.
+const PIECE_BYTES: usize = 16 << 10;
 
 /// Appends `value` to `out`, which is left as it was on a failure: a value that contains itself, one that is vast
 /// once its shared parts are spelt out, or an object of a script that has no JSON form.
@@ -22,17 +26,24 @@ pub fn write_in_java_order<'a>(value: Value<'a>, arena: &'a Arena, out: &mut Vec
 
 /// `value` as serde_json has it, for reports and tests. Integers beyond 64 bits lose digits.
 pub fn to_serde<'a>(value: Value<'a>, arena: &'a Arena) -> Result<serde_json::Value, Failure<'a>> {
-    reread(value, arena)
+    // The tree takes about this much for each item or entry.
+    reread(value, arena, 200)
 }
 
 /// `value` as JSON text that serde_json passes on untouched.
 pub fn to_raw<'a>(value: Value<'a>, arena: &'a Arena) -> Result<Box<serde_json::value::RawValue>, Failure<'a>> {
-    reread(value, arena)
+    reread(value, arena, 0)
 }
 
-fn reread<'a, T: serde::de::DeserializeOwned>(value: Value<'a>, arena: &'a Arena) -> Result<T, Failure<'a>> {
+fn reread<'a, T: serde::de::DeserializeOwned>(
+    value: Value<'a>,
+    arena: &'a Arena,
+    bytes_per_item: usize,
+) -> Result<T, Failure<'a>> {
     let mut text = Vec::new();
     write(value, arena, &mut text)?;
+    let items = memchr::memchr3_iter(b',', b'[', b'{', &text).count();
+    arena.reserve(2 * text.len() + bytes_per_item * items)?;
     serde_json::from_slice(&text).map_err(|error| failure!(ILLEGAL_ARGUMENT, "cannot report the value: {error}"))
 }
 
@@ -61,14 +72,19 @@ pub fn write_str_and(after: u8, text: &str, out: &mut Vec<u8>) {
 }
 
 #[inline(never)]
-fn write_any_str_and(after: u8, mut text: &[u8], out: &mut Vec<u8>) {
+fn write_any_str_and(after: u8, text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
+    write_escaped(text, out);
+    out.extend_from_slice(&[b'"', after]);
+}
+
+#[inline(always)]
+fn write_escaped(mut text: &[u8], out: &mut Vec<u8>) {
     let quote = |[byte, _]: [u8; 2]| (byte == b'"').then_some(Swap { bytes: *br#"\""#, given: 2, taken: 1 });
     while let [special, rest @ ..] = copy_plain(text, out, quote) {
         out.extend_from_slice(escaped(*special).as_bytes());
         text = rest;
     }
-    out.extend_from_slice(&[b'"', after]);
 }
 
 /// Gives `write` the pieces of `text` as it stands between a JSON string's quotes.
@@ -96,29 +112,82 @@ fn escaped(special: u8) -> Cow<'static, str> {
 }
 
 /// Writes each value with a comma after it.
+///
+/// A buffer that grows takes several times its length. So JSON that comes anywhere near the document's limit is first
+/// only measured, and then written again into room of its size.
 struct Writer<'a, const JAVA_ORDER: bool> {
     arena: &'a Arena,
+    start: usize,
+    /// The length of the buffer at which what has been written is only counted, and dropped.
     limit: usize,
+    dropped: Cell<usize>,
 }
 
 type Written<'a> = Result<(), Failure<'a>>;
 
 impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
     fn append(value: Value<'a>, arena: &'a Arena, out: &mut Vec<u8>) -> Written<'a> {
-        let start = out.len();
-        let written = Self { arena, limit: start.saturating_add(arena.budget().memory) }.value(value, 0, out);
+        let (start, room) = (out.len(), arena.room_for_json());
+        let limit = start + (room / 16).max((room / 3).min(2 << 20));
+        let writer = Self { arena, start, limit, dropped: Cell::new(0) };
+        let mut written = writer.value(value, 0, out);
+        if written.is_ok() && writer.dropped.get() > 0 {
+            written = writer.write_again(value, out);
+        }
+        // A walk over a map may have given up quietly.
+        let written = written.and_then(|()| arena.spend(0));
         out.truncate(if written.is_ok() { out.len() - 1 } else { start });
         written
+    }
+
+    #[cold]
+    fn write_again(self, value: Value<'a>, out: &mut Vec<u8>) -> Written<'a> {
+        self.drop_written(out)?;
+        out.reserve_exact(self.dropped.get() + 4 * PIECE_BYTES);
+        out.truncate(self.start);
+        Self { limit: usize::MAX, ..self }.value(value, 0, out)
+    }
+
+    /// The last byte stays, since it may be a comma that is taken back.
+    #[cold]
+    fn drop_written(&self, out: &mut Vec<u8>) -> Written<'a> {
+        self.dropped.update(|dropped| dropped + out.drain(self.start..out.len() - 1).len());
+        if self.dropped.get() > self.arena.room_for_json() { self.arena.reserve(usize::MAX) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn check(&self, out: &mut Vec<u8>) -> Written<'a> {
+        if out.len() > self.limit { self.drop_written(out) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn string_and(&self, after: u8, text: &str, out: &mut Vec<u8>) -> Written<'a> {
+        if text.len() > PIECE_BYTES {
+            return self.long_string_and(after, text, out);
+        }
+        write_str_and(after, text, out);
+        Ok(())
+    }
+
+    #[cold]
+    fn long_string_and(&self, after: u8, text: &str, out: &mut Vec<u8>) -> Written<'a> {
+        out.push(b'"');
+        for piece in text.as_bytes().chunks(PIECE_BYTES) {
+            write_escaped(piece, out);
+            self.check(out)?;
+        }
+        out.extend_from_slice(&[b'"', after]);
+        Ok(())
     }
 
     #[inline(always)]
     fn value(&self, value: Value<'a>, depth: usize, out: &mut Vec<u8>) -> Written<'a> {
         match value {
-            Value::Str(text) => write_str_and(b',', text, out),
+            Value::Str(text) => self.string_and(b',', text, out)?,
             Value::Map(map) => self.object(map, depth, out)?,
             _ => self.other_value(value, depth, out)?,
         }
-        if out.len() > self.limit { self.arena.reserve(usize::MAX) } else { Ok(()) }
+        self.check(out)
     }
 
     #[inline(never)]
@@ -162,7 +231,7 @@ impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
     #[inline(always)]
     fn members(&self, entries: impl Iterator<Item = Entry<'a>>, depth: usize, out: &mut Vec<u8>) -> Written<'a> {
         for Entry { key, value } in entries {
-            write_str_and(b':', key.to_text(self.arena)?, out);
+            self.string_and(b':', key.to_text(self.arena)?, out)?;
             self.value(value, depth + 1, out)?;
         }
         Ok(())

@@ -203,6 +203,9 @@ impl<'a> Map<'a> {
         other: &Map<'a>,
         convert: impl Fn(Value<'a>) -> Result<Value<'a>, E>,
     ) -> Result<(), E> {
+        if !self.arena.fits(other.len() * size_of::<Node>()) {
+            return Ok(());
+        }
         for node in other.nodes() {
             let value = convert(node.value.get())?;
             match node.key {

@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::document::json;
-use crate::text::json_layout::indent;
+use crate::text::json_layout::{indent, indented_len_at_most};
 use crate::transforms::decode;
 
 pub(super) fn define(library: &mut Library) {
@@ -16,8 +16,8 @@ fn dump<'a>(value: Value<'a>, is_pretty: bool, vm: &Vm<'a>) -> Outcome<'a, &'a s
     let mut text = Vec::new();
     json::write_in_java_order(value, vm.arena, &mut text)?;
     if is_pretty {
+        vm.arena.reserve_buffer(indented_len_at_most(&text))?;
         text = indent(&text);
     }
-    vm.arena.reserve(text.len())?;
     Ok(vm.arena.str(&String::from_utf8_lossy(text.trim_ascii_end())))
 }

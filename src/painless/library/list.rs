@@ -84,6 +84,7 @@ pub(super) fn define(library: &mut Library) {
 
 /// Sorts `list` stably, by `comparator` or else naturally.
 pub(super) fn sort<'a>(list: &List<'a>, comparator: Option<&Function<'a>>, vm: &Vm<'a>) -> Outcome<'a, ()> {
+    let _held = vm.arena.hold(2 * size_of_val(list.cells()))?;
     let (cells, mut items) = (list.cells(), list.iter().collect::<Vec<_>>());
     merge_sort(&mut items, &mut Vec::new(), &|left, right| order_by(comparator, left, right, vm))?;
     cells.iter().zip(items).for_each(|(cell, item)| cell.set(item));

@@ -121,7 +121,10 @@ pub(super) fn define(library: &mut Library) {
         class.method::<This, Position>(name, move |vm, this| this.edge(0, is_start, vm));
         class.method::<(This, i32), Position>(name, move |vm, (this, group)| this.edge(group, is_start, vm));
     }
-    class.function::<&str, String>("quoteReplacement", |_, text| Ok(text.replace('\\', "\\\\").replace('$', "\\$")));
+    class.function::<&str, String>("quoteReplacement", |vm, text| {
+        vm.arena.reserve_buffer(2 * text.len())?;
+        Ok(text.replace('\\', "\\\\").replace('$', "\\$"))
+    });
 
     for (name, limit) in [("replaceAll", usize::MAX), ("replaceFirst", 1)] {
         let mut class = library.define(Class::new("java.util.regex.Matcher", &[Kind::Matcher]));

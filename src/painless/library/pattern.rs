@@ -79,5 +79,8 @@ pub(super) fn define(library: &mut Library) {
     class.method::<Value, java::Function>("asPredicate", |vm, this| {
         Ok(Function::native(vm, 1, &[this], |vm, this, text| matches(text[0], this[0], false, vm).map(Value::Bool)))
     });
-    class.function::<&str, String>("quote", |_, text| Ok(format!("\\Q{}\\E", text.replace("\\E", "\\E\\\\E\\Q"))));
+    class.function::<&str, String>("quote", |vm, text| {
+        vm.arena.reserve_buffer(4 * text.len())?;
+        Ok(format!("\\Q{}\\E", text.replace("\\E", "\\E\\\\E\\Q")))
+    });
 }

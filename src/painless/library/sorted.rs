@@ -15,7 +15,7 @@ type Bound<'a> = (Value<'a>, &'static [Ordering]);
 
 /// The entries of `map` whose keys are within `bounds`, in order.
 fn within<'a>(map: &Map<'a>, bounds: &[Bound<'a>]) -> Outcome<'a, Vec<Entry<'a>>> {
-    let mut entries = Vec::new();
+    let mut entries = Vec::with_capacity(map.len());
     'entries: for entry in map.in_java_order() {
         for (bound, allowed) in bounds {
             if !allowed.contains(&natural_order(entry.key, *bound)?) {

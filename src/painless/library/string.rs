@@ -183,7 +183,9 @@ fn define_transformations(library: &mut Library) {
         class.method::<&str, String>(name, move |_, text| Ok(hex::encode(algorithm.digest(text.as_bytes()))));
     }
     class.method::<&str, String>("encodeBase64", |_, text| Ok(::base64::prelude::BASE64_STANDARD.encode(text)));
-    class.method::<&str, String>("decodeBase64", |_, text| {
+    class.method::<&str, String>("decodeBase64", |vm, text| {
+        // Each byte that is not UTF-8 becomes three.
+        vm.arena.reserve_buffer(2 * text.len())?;
         Ok(String::from_utf8_lossy(&super::base64::Codec::BASIC.decode(text)?).into_owned())
     });
 }

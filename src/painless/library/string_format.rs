@@ -159,7 +159,7 @@ fn format<'a>(mut rest: &'a str, values: &List<'a>, locale: Locale, vm: &Vm<'a>)
             out.write_str(&rest[..start])?;
             let specifier = Specifier::read(&rest[start..])?;
             rest = &rest[start + specifier.text.len()..];
-            vm.arena.spend(64).and_then(|()| vm.arena.reserve(specifier.width))?;
+            let _padding = vm.arena.spend(64).and_then(|()| vm.arena.hold(specifier.width))?;
             let mut text = match specifier.conversion {
                 'n' => "\n",
                 '%' => "%",

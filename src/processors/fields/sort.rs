@@ -34,7 +34,7 @@ impl Processor for Sort {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
         let field = self.field.path();
         let mut items: Vec<Value<'a>> = match doc.require(field)? {
-            Value::List(list) => list.iter().collect(),
+            Value::List(list) => doc.arena().reserve(2 * size_of_val(list.cells())).map(|()| list.iter().collect())?,
             Value::Null => return Err(failure!(ILLEGAL_ARGUMENT, "field [{field}] is null, cannot sort.")),
             other => return Err(wrong_type(field, other, "java.util.List")),
         };

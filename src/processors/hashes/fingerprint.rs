@@ -66,6 +66,7 @@ impl<'a> Content<'a> {
         match value {
             Value::List(list) => list.iter().try_for_each(|item| self.add(item, depth + 1)),
             Value::Map(map) | Value::Set(map) => {
+                let _held = self.arena.hold(2 * map.len() * size_of::<Entry>())?;
                 let mut entries: SmallVec<[Entry<'a>; 16]> = map.iter().collect();
                 entries.sort_by(|one, other| match (one.key, other.key) {
                     (Value::Str(one), Value::Str(other)) => compare_text(one, other),
@@ -107,7 +108,7 @@ impl<'a> Content<'a> {
     }
 
     fn single(&mut self, bytes: &[u8]) -> Result<(), Failure<'a>> {
-        self.arena.reserve(self.bytes.len() + bytes.len())?;
+        self.arena.reserve_buffer(self.bytes.len() + bytes.len())?;
         self.bytes.push(0);
         self.bytes.extend_from_slice(bytes);
         Ok(())

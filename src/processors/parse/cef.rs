@@ -64,6 +64,9 @@ impl Processor for Cef {
         let Options { field, ignore_empty_values, ignore_missing, .. } = &self.options;
         let Some(text) = source_text(doc, field, *ignore_missing)? else { return Ok(Flow::Continue) };
         let (arena, zone) = (doc.arena(), self.zone(doc)?);
+        // Pairs are gathered where nothing can fail, so their memory is checked beforehand.
+        const BYTES_PER_PAIR: usize = 500;
+        arena.reserve(BYTES_PER_PAIR * memchr::memchr_iter(b'=', text.as_bytes()).count())?;
         let pairs = Map::new(arena);
         let header =
             cef::parse(text, |key, value| _ = pairs.insert(key, in_arena(value, arena))).map_err(

@@ -106,6 +106,7 @@ impl<'a> Open<'a> {
         let mut attributes = None;
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute?;
+            arena.spend(1).map_err(|limit| limit.message())?;
             let value = arena.str(&attribute.normalized_value(XmlVersion::Implicit1_0)?);
             let name = arena.str(attribute.key.as_ref());
             if attributes.get_or_insert_with(|| Map::new(arena)).insert(name, value).is_some() {

@@ -75,7 +75,7 @@ impl Redact {
         for (pattern, label) in self.grok.patterns().iter().zip(&self.labels) {
             for captures in pattern.regex.find_iter(text) {
                 matches.push((captures?.range(), label));
-                arena.reserve(size_of_val(matches.as_slice()))?;
+                arena.reserve_buffer(size_of_val(matches.as_slice()))?;
             }
         }
         if matches.is_empty() {
