@@ -146,6 +146,9 @@ impl<'a> Value<'a> {
         match self {
             Self::Int(value) => Ok(arena.str(itoa::Buffer::new().format(value))),
             Self::Long(value) => Ok(arena.str(itoa::Buffer::new().format(value))),
+            Self::Char(unit) if let Some(letter) = char::from_u32(unit.into()) => {
+                Ok(arena.str(letter.encode_utf8(&mut [0; 4])))
+            }
             _ => arena.format(self),
         }
     }

@@ -90,6 +90,8 @@ pub enum Op {
     /// Follows a path from `ctx`.
     Field { to: Register, steps: Box<[Step]> },
     Path { to: Register, from: Register, steps: Box<[Step]> },
+    /// `from.length`, which is left to its one step unless `from` is a list.
+    ListLength { to: Register, from: Register, steps: Box<[Step]> },
     Item { to: Register, container: Register, index: Register },
     SetField { container: Register, value: Register, setter: Box<Setter> },
     SetItem { container: Register, index: Register, value: Register },
@@ -109,8 +111,8 @@ pub enum Op {
     Binary { operator: Operator, to: Register, left: Register, right: Register },
     BinaryWithInt { operator: Operator, to: Register, left: Register, right: i32 },
     Concat { to: Register, terms: Box<[Register]> },
-    /// Adds to the end of the string in `variable`.
-    Append { variable: Register, pieces: Box<[Register]> },
+    /// Adds the other terms to the end of the first, which is a variable that holds text.
+    Append { terms: Box<[Register]> },
     Cast { to: Register, from: Register, cast: Box<Cast> },
     /// `(char) from`.
     CastToChar { to: Register, from: Register, cast: Box<Cast> },

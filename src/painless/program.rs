@@ -110,6 +110,13 @@ pub struct Step {
     pub getters: Overloads,
 }
 
+impl Step {
+    /// Whether it is `.length`, which is the size of a list or an array.
+    pub fn is_length(&self) -> bool {
+        self.key.as_str() == "length" && !self.bracketed
+    }
+}
+
 /// A test of the value at a path from `ctx`.
 pub struct FieldCheck {
     pub steps: Box<[Step]>,

@@ -1,5 +1,6 @@
 //! Compiled scripts and conditions.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::cache::compile_shared;
@@ -124,7 +125,9 @@ impl Condition {
 #[inline(always)]
 fn run_main<'a>(program: &'a Program, doc: &Document<'a>) -> Result<Value<'a>, Failure<'a>> {
     let (vm, Some(main)) = (Vm::new(program, doc), &program.main) else { return Ok(Value::Null) };
-    main.run(&vm, |_| Ok(())).map_err(|failure| vm.report(failure))
+    let result = Cell::default();
+    main.run(&vm, &result, |_| Ok(())).map_err(|failure| vm.report(failure))?;
+    Ok(result.get())
 }
 
 impl Remarks for Script {

@@ -33,6 +33,8 @@ pub enum Shortcut {
     CharCast,
     /// The interpreter reads an item of a list itself.
     ListItem,
+    /// The interpreter reads the length of a list itself.
+    ListLength,
     /// `text.equals('literal')` is one instruction.
     EqualsLiteral,
     /// A loop appends to a string in place.

@@ -153,7 +153,7 @@ impl Known<'_> {
     fn is_size(&self, value: &Expr) -> bool {
         match value {
             Expr::Path(root, steps) if let [step] = &**steps => {
-                self.kind == Kind::List && step.key.as_str() == "length" && !step.bracketed && self.is(root)
+                self.kind == Kind::List && step.is_length() && self.is(root)
             }
             _ => self.is_call_of("size", value),
         }

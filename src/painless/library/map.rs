@@ -5,6 +5,7 @@ use super::object::non_null;
 use super::prelude::*;
 use super::registry::Definition;
 use crate::document::{Entry, Order};
+use crate::painless::runtime::look_up;
 
 pub(super) const TREE_MAP: Class =
     Class::new("java.util.TreeMap", &[Kind::Map]).only(|map| is_ordered(map, |order| order == Order::Sorted));
@@ -80,11 +81,11 @@ pub(super) fn define(library: &mut Library) {
 fn define_reading(class: &mut Definition) {
     class.method::<&Map, usize>("size", |_, map| Ok(map.len()));
     class.method::<&Map, bool>("isEmpty", |_, map| Ok(map.is_empty()));
-    class.method::<(&Map, Value), Option<Value>>("get", |_, (map, key)| Ok(map.get_any(key)));
+    class.method::<(&Map, Value), Option<Value>>("get", |_, (map, key)| Ok(look_up(map, key)));
     class.method::<(&Map, Value, Value), Value>("getOrDefault", |_, (map, key, fallback)| {
         Ok(map.get_any(key).unwrap_or(fallback))
     });
-    class.method::<(&Map, Value), bool>("containsKey", |_, (map, key)| Ok(map.get_any(key).is_some()));
+    class.method::<(&Map, Value), bool>("containsKey", |_, (map, key)| Ok(look_up(map, key).is_some()));
     class.method::<(&Map, Value), bool>("containsValue", |_, (map, value)| {
         Ok(Collection::View(View { map, part: Part::Values }).contains(value))
     });

@@ -163,7 +163,7 @@ fn define_transformations(library: &mut Library) {
         Ok(vm.arena.uppercase(if locale.dots_capital_i() { vm.arena.str(&text.replace('i', "İ")) } else { text }))
     });
     class.method::<(&str, &str), Value>("concat", |vm, (text, more)| {
-        operators::concat([text.into(), more.into()], vm.arena).map(Value::Str)
+        operators::concat(text.into(), more.into(), vm.arena)
     });
     class.method::<(&str, &str, &str), &str>("replace", |vm, (text, old, new)| {
         if !text.contains(old) {

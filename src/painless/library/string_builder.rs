@@ -51,8 +51,12 @@ impl<'a> Buffer<'a> {
     }
 
     /// Adds the text of `value` at the end.
+    #[inline(always)]
     pub fn append(&self, value: Value<'a>) -> Outcome<'a, ()> {
-        let Value::Char(unit) = value else { return self.push(value.to_text(self.arena)?) };
+        if let Value::Char(unit) = value { self.push_unit(unit) } else { self.push(value.to_text(self.arena)?) }
+    }
+
+    fn push_unit(&self, unit: u16) -> Outcome<'a, ()> {
         let pair = self.unpaired.get().and_then(|high| char::decode_utf16([high, unit]).next()?.ok());
         if pair.is_some() {
             self.text.borrow_mut().pop();

@@ -69,10 +69,8 @@ impl Step {
     fn read_from_other<'a>(&'a self, target: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
         match (self.getters.find(Kind::of(target)), target) {
             (Some(getter), _) => getter.call(vm, &[target]),
-            (_, Value::Object(Object::Array(array))) if self.key.as_str() == "length" && !self.bracketed => {
-                Ok(Value::Int(array.items.len() as i32))
-            }
-            _ => read_item(target, self.as_index(target, "getter")?, vm),
+            (_, Value::Object(Object::Array(array))) if self.is_length() => Ok(Value::Int(array.items.len() as i32)),
+            _ => read_item(target, self.as_index(target, "getter")?),
         }
     }
 
@@ -120,12 +118,30 @@ pub fn null_receiver(name: &str) -> Failure<'_> {
     failure!(NULL_POINTER, "cannot access method/field [{name}] from a null def reference")
 }
 
-/// `target[index]`.
+/// Puts `container[index]` in `to`.
 #[inline(never)]
-pub(super) fn read_item<'a>(target: Value<'a>, index: Value<'a>, vm: &Vm<'a>) -> Outcome<'a> {
-    if let Value::Map(map) = target {
-        return Ok(map.get_any(vm.weigh(index)).unwrap_or_default());
+pub(super) fn item<'a>(
+    to: Register,
+    container: Register,
+    index: Register,
+    vm: &Vm<'a>,
+    frame: Frame<'_, 'a>,
+) -> Outcome<'a, ()> {
+    match frame.get(container) {
+        Value::Map(map) => frame.set(to, look_up(map, vm.weigh(frame.get(index))).unwrap_or_default()),
+        _ => frame.set(to, read_item(frame.get(container), frame.get(index))?),
     }
+    Ok(())
+}
+
+/// [`Map::get_any`], with the usual case in line.
+#[inline(always)]
+pub fn look_up<'a>(map: &Map<'a>, key: Value<'a>) -> Option<Value<'a>> {
+    if let Value::Str(text) = key { map.get(text) } else { map.get_any(key) }
+}
+
+/// `target[index]`, where the target is not a map.
+fn read_item<'a>(target: Value<'a>, index: Value<'a>) -> Outcome<'a> {
     let (items, position) = locate(target, index)?;
     Ok(items.cells()[position].get())
 }

@@ -34,35 +34,27 @@ pub(super) fn read<'a>(value: Value<'a>, vm: &Vm<'a>) -> Value<'a> {
     }
 }
 
-/// Adds `pieces` to the end of the string or accumulator in `variable`.
+/// Adds the other `terms` to the end of the first, which is a variable that holds a string or an accumulator.
 #[inline(never)]
-pub(super) fn append<'a>(
-    variable: Register,
-    pieces: &[Register],
-    vm: &Vm<'a>,
-    frame: Frame<'_, 'a>,
-) -> Outcome<'a, ()> {
-    let (current, pieces) = (frame.get(variable), frame.values(pieces));
-    let terms = [current].into_iter().chain(pieces.clone());
+pub(super) fn append<'a>(terms: &[Register], vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, ()> {
+    let variable = frame.cell(terms[0]);
     // Only a buffer can hold half of a surrogate pair until the other half comes.
-    let is_surrogate = |term| matches!(term, Value::Char(0xD800..=0xDFFF));
-    match current {
-        Value::Object(Object::Accumulator(growing)) => growing.extend(pieces)?,
-        Value::Str(text) if text.len() <= COPIED_BYTES && !pieces.clone().any(is_surrogate) => {
-            frame.set(variable, Value::Str(operators::concat(terms, vm.arena)?));
+    let is_surrogate = |term: &Register| matches!(frame.get(*term), Value::Char(0xD800..=0xDFFF));
+    match variable.get() {
+        Value::Object(Object::Accumulator(growing)) => growing.extend(&terms[1..], frame),
+        Value::Str(text) if text.len() <= COPIED_BYTES && !terms.iter().any(is_surrogate) => {
+            operators::concat_into(variable, terms, frame, vm.arena)
         }
         _ => {
             let growing = Accumulator { buffer: Buffer::new(vm.arena), text: Cell::new(None) };
-            growing.extend(terms)?;
-            frame.set(variable, java::Accumulator::value(growing, vm.arena));
+            growing.extend(terms, frame).map(|()| variable.set(java::Accumulator::value(growing, vm.arena)))
         }
     }
-    Ok(())
 }
 
 impl<'a> Accumulator<'a> {
-    fn extend(&self, mut terms: impl Iterator<Item = Value<'a>>) -> Outcome<'a, ()> {
+    fn extend(&self, terms: &[Register], frame: Frame<'_, 'a>) -> Outcome<'a, ()> {
         self.text.set(None);
-        terms.try_for_each(|term| self.buffer.append(term))
+        terms.iter().try_for_each(|term| self.buffer.append(frame.get(*term)))
     }
 }

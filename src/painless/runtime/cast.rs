@@ -1,5 +1,7 @@
 //! Conversions of values to declared types.
 
+use std::cell::Cell;
+
 use super::{Frame, Vm};
 use crate::document::Value;
 use crate::error::Failure;
@@ -76,6 +78,12 @@ pub fn to_primitive<'a>(value: Value<'a>, target: Kind, explicit: bool) -> Outco
         (_, Kind::Bool) => Err(not_boolean(value)),
         _ => Err(refusal(value, target.keyword().unwrap_or_default(), explicit)),
     }
+}
+
+/// The `boolean` in `cell`.
+#[inline(always)]
+pub fn to_bool<'a>(cell: &Cell<Value<'a>>) -> Outcome<'a, bool> {
+    if let Value::Bool(value) = cell.get() { Ok(value) } else { Err(not_boolean(cell.get())) }
 }
 
 /// A primitive number as another, as Java's casts do it.

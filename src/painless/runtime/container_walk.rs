@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 
-use super::Vm;
-use super::function::as_bool;
+use super::{Vm, cast};
 use crate::document::{List, Map, Value};
 use crate::painless::library::collection::{Collection, Part, View};
 use crate::painless::library::signature::Changeable;
@@ -14,24 +13,35 @@ use crate::painless::{Object, Outcome};
 impl Routine {
     /// Calls it with one argument.
     #[inline(always)]
-    pub(super) fn apply<'a>(&'a self, vm: &Vm<'a>, value: Value<'a>) -> Outcome<'a> {
-        match (value, &self.walks.of_map, &self.walks.of_list) {
+    pub(super) fn apply<'a>(
+        &'a self,
+        vm: &Vm<'a>,
+        argument: &Cell<Value<'a>>,
+        result: &Cell<Value<'a>>,
+    ) -> Outcome<'a, ()> {
+        match (argument.get(), &self.walks.of_map, &self.walks.of_list) {
             (Value::Map(map), Some(walk), _) if Shortcut::ContainerWalk.take() => {
-                walk.over_map(map, vm).map(|()| walk.result(map.is_empty()))
+                walk.over_map(map, vm).map(|()| walk.answer(map.is_empty(), result))
             }
             (Value::List(list), _, Some(walk)) if Shortcut::ContainerWalk.take() => {
-                walk.over_list(list, vm).map(|()| walk.result(list.is_empty()))
+                walk.over_list(list, vm).map(|()| walk.answer(list.is_empty(), result))
             }
-            _ => self.apply_to_other(vm, value),
+            _ => self.apply_to_other(vm, argument, result),
         }
     }
 
     #[inline(never)]
-    fn apply_to_other<'a>(&'a self, vm: &Vm<'a>, value: Value<'a>) -> Outcome<'a> {
-        if self.known_results.yes.accepts(value) && Shortcut::KnownResult.take() {
-            return Ok(Value::Bool(true));
+    fn apply_to_other<'a>(
+        &'a self,
+        vm: &Vm<'a>,
+        argument: &Cell<Value<'a>>,
+        result: &Cell<Value<'a>>,
+    ) -> Outcome<'a, ()> {
+        if self.known_results.yes.accepts(argument.get()) && Shortcut::KnownResult.take() {
+            result.set(Value::Bool(true));
+            return Ok(());
         }
-        self.call(vm, &[value], &[])
+        self.call(vm, &[argument.get()], &[], result)
     }
 
     /// `items.removeIf(self)`, for a routine that captures nothing.
@@ -49,13 +59,23 @@ impl Routine {
 
     #[inline(never)]
     fn remove_from_other<'a>(&'a self, items: Collection<'a>, vm: &Vm<'a>) -> Outcome<'a, ()> {
-        items.remove_if(!self.uses_document, |item| Ok(!self.gives_false(vm, &Cell::new(item))?)).map(drop)
+        items
+            .remove_if(
+                !self.uses_document,
+                #[inline(always)]
+                |item| Ok(!self.gives_false(vm, &Cell::new(item))?),
+            )
+            .map(drop)
     }
 
     #[inline(always)]
     fn gives_false<'a>(&'a self, vm: &Vm<'a>, argument: &Cell<Value<'a>>) -> Outcome<'a, bool> {
-        let is_known = self.known_results.no.accepts(argument.get()) && Shortcut::KnownResult.take();
-        Ok(is_known || !as_bool(self.apply(vm, argument.get())?)?)
+        if self.known_results.no.accepts(argument.get()) && Shortcut::KnownResult.take() {
+            return Ok(true);
+        }
+        let result = Cell::default();
+        self.apply(vm, argument, &result)?;
+        Ok(!cast::to_bool(&result)?)
     }
 }
 
@@ -91,7 +111,7 @@ impl ContainerWalk {
                             _ => continue,
                         };
                         if let Some(routine) = routine {
-                            vm.routine(routine).apply(vm, cell.get())?;
+                            vm.routine(routine).apply(vm, cell, &Cell::default())?;
                         }
                     }
                 }
@@ -101,11 +121,11 @@ impl ContainerWalk {
     }
 
     #[inline(always)]
-    fn result<'a>(&self, is_empty: bool) -> Value<'a> {
+    fn answer(&self, is_empty: bool, result: &Cell<Value>) {
         match self.answer {
-            None => Value::Null,
-            Some(Answer::Always(result)) => Value::Bool(result),
-            Some(Answer::IsEmpty) => Value::Bool(is_empty),
+            None => result.set(Value::Null),
+            Some(Answer::Always(answer)) => result.set(Value::Bool(answer)),
+            Some(Answer::IsEmpty) => result.set(Value::Bool(is_empty)),
         }
     }
 }

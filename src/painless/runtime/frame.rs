@@ -6,6 +6,9 @@ use crate::document::Value;
 use crate::painless::bytecode::Register;
 
 /// Registers. They are cells, so that an instruction may write to a register that it also reads.
+///
+/// Hot code passes registers or cells rather than values. A value is stored as a tag and a narrow payload but copied in
+/// wide pieces, and a processor stalls when it loads in one piece what was just stored in several.
 #[derive(Clone, Copy)]
 pub struct Frame<'f, 'a>(&'f [Cell<Value<'a>>]);
 
@@ -20,29 +23,30 @@ impl<'f, 'a> Frame<'f, 'a> {
     /// This is not inlined, so that recursion through small frames takes little stack.
     #[inline(never)]
     fn with_many<T>(len: usize, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
-        run(Frame::over(&mut smallvec::SmallVec::<[Value<'a>; 32]>::from_elem(Value::Null, len)))
+        run(Frame::over(&mut smallvec::SmallVec::<[Value<'a>; 20]>::from_elem(Value::Null, len)))
     }
 
+    /// The frame whose registers are `values`.
     #[inline(always)]
-    fn over(values: &'f mut [Value<'a>]) -> Self {
+    pub fn over(values: &'f mut [Value<'a>]) -> Self {
         Self(Cell::from_mut(values).as_slice_of_cells())
+    }
+
+    /// The cell of `register`.
+    #[inline(always)]
+    pub fn cell(self, register: Register) -> &'f Cell<Value<'a>> {
+        &self.0[usize::from(register)]
     }
 
     /// The value in `register`.
     #[inline(always)]
     pub fn get(self, register: Register) -> Value<'a> {
-        self.0[usize::from(register)].get()
+        self.cell(register).get()
     }
 
     /// Puts `value` in `register`.
     #[inline(always)]
     pub fn set(self, register: Register, value: Value<'a>) {
-        self.0[usize::from(register)].set(value);
-    }
-
-    /// The values in `registers`.
-    #[inline(always)]
-    pub fn values(self, registers: &[Register]) -> impl ExactSizeIterator<Item = Value<'a>> + Clone {
-        registers.iter().map(move |register| self.get(*register))
+        self.cell(register).set(value);
     }
 }

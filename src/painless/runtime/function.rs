@@ -1,5 +1,6 @@
 //! Calls to the script's own routines, and functions as values.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use super::{Frame, Vm, cast, null_receiver};
@@ -14,18 +15,24 @@ use crate::painless::types::Kind;
 use crate::painless::{Object, Outcome};
 
 impl bytecode::Body {
-    /// Runs it in a new frame, once `fill` has put the arguments there.
+    /// Runs it in a new frame, once `fill` has put the arguments there, and puts what it returns in `result`.
     #[inline(always)]
-    pub fn run<'a>(&'a self, vm: &Vm<'a>, fill: impl FnOnce(Frame<'_, 'a>) -> Outcome<'a, ()>) -> Outcome<'a> {
+    pub fn run<'a>(
+        &'a self,
+        vm: &Vm<'a>,
+        result: &Cell<Value<'a>>,
+        fill: impl FnOnce(Frame<'_, 'a>) -> Outcome<'a, ()>,
+    ) -> Outcome<'a, ()> {
         vm.enter()?;
         Frame::with(self.registers, |frame| {
             fill(frame)?;
-            Ok(match self.code.run(vm, frame)? {
-                Exit::Return => frame.get(RESULT),
-                Exit::ReturnTrue => Value::Bool(true),
-                Exit::ReturnFalse => Value::Bool(false),
-                Exit::End | Exit::Break => Value::Null,
-            })
+            match self.code.run(vm, frame)? {
+                Exit::Return => result.set(frame.get(RESULT)),
+                Exit::ReturnTrue => result.set(Value::Bool(true)),
+                Exit::ReturnFalse => result.set(Value::Bool(false)),
+                Exit::End | Exit::Break => result.set(Value::Null),
+            }
+            Ok(())
         })
     }
 }
@@ -40,20 +47,24 @@ impl Routine {
         to: Register,
         vm: &Vm<'a>,
     ) -> Outcome<'a, ()> {
-        let result = match arguments {
-            [only] if self.walks.exist() => self.apply(vm, caller.get(*only)),
-            _ => self.body.run(vm, |frame| {
-                (0..).zip(caller.values(arguments)).for_each(|(parameter, value)| frame.set(parameter, value));
+        match arguments {
+            [only] if self.walks.exist() => self.apply(vm, caller.cell(*only), caller.cell(to)),
+            _ => self.body.run(vm, caller.cell(to), |frame| {
+                (0..).zip(arguments).for_each(|(parameter, argument)| frame.set(parameter, caller.get(*argument)));
                 Ok(())
             }),
-        };
-        caller.set(to, result?);
-        Ok(())
+        }
     }
 
     /// Calls it with arguments that are still to be checked, and with what a lambda has captured.
     #[inline(always)]
-    pub fn call<'a>(&'a self, vm: &Vm<'a>, arguments: &[Value<'a>], captured: &[Value<'a>]) -> Outcome<'a> {
+    pub(super) fn call<'a>(
+        &'a self,
+        vm: &Vm<'a>,
+        arguments: &[Value<'a>],
+        captured: &[Value<'a>],
+        result: &Cell<Value<'a>>,
+    ) -> Outcome<'a, ()> {
         let (arity, given) = (self.arity, arguments.len());
         if given != arity {
             return Err(failure!(
@@ -61,7 +72,7 @@ impl Routine {
                 "Incorrect number of parameters: the lambda takes [{arity}], not [{given}]"
             ));
         }
-        self.body.run(vm, |frame| {
+        self.body.run(vm, result, |frame| {
             (0..).zip(arguments).for_each(|(parameter, value)| frame.set(parameter, *value));
             self.captures.iter().zip(captured).for_each(|(variable, value)| frame.set(*variable, *value));
             for &(parameter, declared) in &self.typed {
@@ -69,15 +80,6 @@ impl Routine {
             }
             Ok(())
         })
-    }
-}
-
-/// What a predicate returned, as a `boolean`.
-#[inline(always)]
-pub(super) fn as_bool(result: Value<'_>) -> Outcome<'_, bool> {
-    match result {
-        Value::Bool(result) => Ok(result),
-        other => Err(cast::not_boolean(other)),
     }
 }
 
@@ -140,21 +142,29 @@ impl<'a> Function<'a> {
     }
 
     /// Calls it.
+    #[inline]
     pub fn call(&self, vm: &Vm<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
-        match self.body {
-            Body::Routine(routine) => routine.call(vm, arguments, self.captured),
-            Body::Reference(reference) => reference.call(vm, self.captured, arguments),
-            Body::Native(arity, native) if arity == arguments.len() => {
-                vm.enter().and_then(|()| native(vm, self.captured, arguments))
-            }
-            Body::Native(arity, _) => Err(failure!(CLASS_CAST, "the function takes [{arity}] arguments")),
-        }
+        let result = Cell::default();
+        self.call_into(vm, arguments, &result).map(|()| result.get())
     }
 
     /// Calls it as a predicate.
     #[inline]
     pub fn test(&self, vm: &Vm<'a>, arguments: &[Value<'a>]) -> Outcome<'a, bool> {
-        as_bool(self.call(vm, arguments)?)
+        let result = Cell::default();
+        self.call_into(vm, arguments, &result).and_then(|()| cast::to_bool(&result))
+    }
+
+    fn call_into(&self, vm: &Vm<'a>, arguments: &[Value<'a>], result: &Cell<Value<'a>>) -> Outcome<'a, ()> {
+        let value = match self.body {
+            Body::Routine(routine) => return routine.call(vm, arguments, self.captured, result),
+            Body::Reference(reference) => reference.call(vm, self.captured, arguments),
+            Body::Native(arity, native) if arity == arguments.len() => {
+                vm.enter().and_then(|()| native(vm, self.captured, arguments))
+            }
+            Body::Native(arity, _) => Err(failure!(CLASS_CAST, "the function takes [{arity}] arguments")),
+        };
+        value.map(|value| result.set(value))
     }
 
     /// Calls it as a comparator.
@@ -192,7 +202,7 @@ impl Reference {
         let (name, count, first) = (&self.name, arguments.len(), arguments.first().copied().unwrap_or_default());
         let mut routines = self.routines.iter().map(|index| vm.routine(*index));
         if let Some(routine) = routines.find(|routine| routine.arity == count) {
-            return routine.call(vm, &arguments, &[]);
+            return Function { body: Body::Routine(routine), captured: &[] }.call(vm, &arguments);
         }
         let found = self.members.iter().find(|member| match member.role {
             Role::Method => member.arity + 1 == count && member.class.kinds.has(Kind::of(first)),

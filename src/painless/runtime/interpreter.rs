@@ -3,7 +3,7 @@
 //! The commonest cases of each instruction are handled here, where a number goes from register to register without
 //! being copied as a whole value. Everything else is a function of its own, which keeps the loop's native frame small.
 
-use super::access::{follow, read_item, write_item};
+use super::access::{follow, item, write_item};
 use super::{Frame, Function, STEP_COST, Vm, accumulator, control, literal, operators};
 use crate::document::Value;
 use crate::painless::Outcome;
@@ -57,14 +57,18 @@ fn perform<'a>(op: &'a Op, vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, Nex
 
         Op::Field { to, ref steps } => follow(|| Value::Map(vm.root), steps, to, vm, frame)?,
         Op::Path { to, from, ref steps } => follow(|| frame.get(from), steps, to, vm, frame)?,
+        Op::ListLength { to, from, ref steps } => match frame.get(from) {
+            Value::List(list) if Shortcut::ListLength.take() => frame.set(to, Value::Int(list.len() as i32)),
+            _ => follow(|| frame.get(from), steps, to, vm, frame)?,
+        },
         Op::Item { to, container, index } => match (frame.get(container), frame.get(index)) {
             (Value::List(list), Value::Int(position))
-                if let Some(item) = list.cells().get(position as usize)
+                if let Some(cell) = list.cells().get(position as usize)
                     && Shortcut::ListItem.take() =>
             {
-                frame.set(to, item.get());
+                frame.set(to, cell.get());
             }
-            _ => frame.set(to, read_item(frame.get(container), frame.get(index), vm)?),
+            _ => item(to, container, index, vm, frame)?,
         },
         Op::SetField { container, value, ref setter } => setter.write(container, value, vm, frame)?,
         Op::SetItem { container, index, value } => {
@@ -86,8 +90,8 @@ fn perform<'a>(op: &'a Op, vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, Nex
         Op::Unary { operator, to, operand } => frame.set(to, operators::unary(operator, frame.get(operand))?),
         Op::Binary { operator, to, left, right } => compute(operator, to, left, || frame.get(right), vm, frame)?,
         Op::BinaryWithInt { operator, to, left, right } => compute(operator, to, left, || right.into(), vm, frame)?,
-        Op::Concat { to, ref terms } => frame.set(to, Value::Str(operators::concat(frame.values(terms), vm.arena)?)),
-        Op::Append { variable, ref pieces } => accumulator::append(variable, pieces, vm, frame)?,
+        Op::Concat { to, ref terms } => operators::concat_into(frame.cell(to), terms, frame, vm.arena)?,
+        Op::Append { ref terms } => accumulator::append(terms, vm, frame)?,
         Op::Cast { to, from, ref cast } => cast.apply(from, to, vm, frame)?,
         Op::CastToChar { to, from, ref cast } => match frame.get(from) {
             Value::Str(text) if text.len() == 1 && Shortcut::CharCast.take() => {
@@ -120,8 +124,7 @@ fn perform<'a>(op: &'a Op, vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, Nex
 
         Op::Jump { target } => return Ok(Next::Jump(target)),
         Op::JumpIfBool { wanted, value, target } => {
-            let Value::Bool(result) = frame.get(value) else { return Err(cast::not_boolean(frame.get(value))) };
-            return jump_if(result == wanted, target);
+            return jump_if(cast::to_bool(frame.cell(value))? == wanted, target);
         }
         Op::JumpIfNull { wanted, value, target } => return jump_if(frame.get(value).is_null() == wanted, target),
         Op::JumpIfEquals { wanted, value, target, ref text } => {

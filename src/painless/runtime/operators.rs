@@ -1,17 +1,19 @@
 //! Java's operators, with its numeric promotion and overflow.
 
-use std::fmt::Write;
+use std::cell::Cell;
+use std::fmt::{self, Write};
 
 use super::cast::{double_of, float_of, int_of, long_of, null_operand, to_primitive};
-use super::{Vm, accumulator};
-use crate::document::{Arena, Value};
+use super::{Frame, Vm, accumulator};
+use crate::document::{Arena, Text, Value};
 use crate::error::Failure;
 use crate::failure;
 use crate::java::decimal::MAX_DIGITS;
 use crate::painless::Outcome;
-use crate::painless::bytecode::{Form, Operator};
+use crate::painless::bytecode::{Form, Operator, Register};
 use crate::painless::syntax::ast::{Arithmetic, Comparison, UnaryOp};
 use crate::painless::types::Kind;
+use crate::text::block::is_same;
 
 impl Operator {
     /// `left operator right`, or the result of `left operator= right`.
@@ -22,7 +24,7 @@ impl Operator {
         }
         let old = accumulator::read(left, vm);
         if self.form == Form::CompoundOnText && self.arithmetic == Arithmetic::Add {
-            return concat([old, right], vm.arena).map(Value::Str);
+            return concat(old, right, vm.arena);
         }
         let new = arithmetic(self.arithmetic, old, right, vm.arena)?;
         if Kind::of(old).is_numeric() { to_primitive(new, Kind::of(old), true) } else { Ok(new) }
@@ -44,7 +46,7 @@ pub fn arithmetic<'a>(operator: Arithmetic, left: Value<'a>, right: Value<'a>, a
         }
         (Some(_), ..) => on_doubles(operator, double_of(left), double_of(right)).map(Value::Double),
         (_, Arithmetic::Add, Value::Str(_), _) | (_, Arithmetic::Add, _, Value::Str(_)) => {
-            Some(concat([left, right], arena)?.into())
+            Some(concat(left, right, arena)?)
         }
         (_, Arithmetic::And, Value::Bool(left), Value::Bool(right)) => Some((left & right).into()),
         (_, Arithmetic::Or, Value::Bool(left), Value::Bool(right)) => Some((left | right).into()),
@@ -98,16 +100,32 @@ pub fn division_by_zero<'a>() -> Failure<'a> {
     failure!(ARITHMETIC, "/ by zero")
 }
 
-/// The texts of `terms`, joined.
+/// The texts of `left` and `right`, joined.
+pub fn concat<'a>(left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
+    let result = Cell::default();
+    concat_into(&result, &[0, 1], Frame::over(&mut [left, right]), arena).map(|()| result.get())
+}
+
+/// Joins the texts of the values in `terms` into `result`.
 #[inline(never)]
-pub fn concat<'a>(terms: impl IntoIterator<Item = Value<'a>>, arena: &'a Arena) -> Outcome<'a, &'a str> {
-    arena.text(|out| {
-        Ok(terms.into_iter().try_for_each(|term| match term {
-            Value::Str(text) => out.write_str(text),
-            Value::Int(_) | Value::Long(_) => out.write_str(itoa::Buffer::new().format(long_of(term))),
-            _ => write!(out, "{term}"),
-        })?)
-    })
+pub(super) fn concat_into<'a>(
+    result: &Cell<Value<'a>>,
+    terms: &[Register],
+    frame: Frame<'_, 'a>,
+    arena: &'a Arena,
+) -> Outcome<'a, ()> {
+    let text = arena.text(|out| Ok(terms.iter().try_for_each(|term| write_term(frame.cell(*term), out))?))?;
+    result.set(Value::Str(text));
+    Ok(())
+}
+
+fn write_term(term: &Cell<Value>, out: &mut Text) -> fmt::Result {
+    match term.get() {
+        Value::Str(text) => out.write_str(text),
+        Value::Int(number) => out.write_str(itoa::Buffer::new().format(number)),
+        Value::Long(number) => out.write_str(itoa::Buffer::new().format(number)),
+        _ => write!(out, "{}", term.get()),
+    }
 }
 
 /// Whether two strings are equal. Scripts often compare single characters as strings, which needs no call.
@@ -115,7 +133,7 @@ pub fn concat<'a>(terms: impl IntoIterator<Item = Value<'a>>, arena: &'a Arena) 
 pub(super) fn is_same_text(left: &str, right: &str) -> bool {
     match (left.as_bytes(), right.as_bytes()) {
         ([left], [right]) => left == right,
-        _ => crate::text::block::is_same(left, right),
+        _ => is_same(left, right),
     }
 }
 
@@ -141,6 +159,9 @@ pub fn unary<'a>(operator: UnaryOp, operand: Value<'a>) -> Outcome<'a> {
 /// `left operator right`.
 #[inline(never)]
 pub fn compare<'a>(operator: Comparison, left: Value<'a>, right: Value<'a>) -> Outcome<'a, bool> {
+    if let (Value::Str(left), Value::Str(right), Comparison::Equal | Comparison::NotEqual) = (left, right, operator) {
+        return Ok(is_same_text(left, right) == (operator == Comparison::Equal));
+    }
     let order = match Kind::of(left).promoted_with(Kind::of(right)) {
         Some(Kind::Double) => double_of(left).partial_cmp(&double_of(right)),
         Some(Kind::Float) => float_of(left).partial_cmp(&float_of(right)),
@@ -163,8 +184,8 @@ fn compare_objects<'a>(operator: Comparison, left: Value<'a>, right: Value<'a>) 
     match operator {
         Comparison::Equal => Ok(left == right),
         Comparison::NotEqual => Ok(left != right),
-        Comparison::Same => Ok(is_same(left, right)),
-        Comparison::NotSame => Ok(!is_same(left, right)),
+        Comparison::Same => Ok(is_identical(left, right)),
+        Comparison::NotSame => Ok(!is_identical(left, right)),
         _ => Err(inapplicable(operator.symbol(), left, right)),
     }
 }
@@ -181,7 +202,7 @@ fn narrowed<'a>(left: Value<'a>, right: Value<'a>) -> Option<[Value<'a>; 2]> {
 }
 
 /// Whether both are one object. Strings and numbers have no identity here, so equal ones are the same.
-fn is_same<'a>(left: Value<'a>, right: Value<'a>) -> bool {
+fn is_identical<'a>(left: Value<'a>, right: Value<'a>) -> bool {
     match (left, right) {
         (Value::List(left), Value::List(right)) => std::ptr::eq(left, right),
         (Value::Map(left), Value::Map(right)) | (Value::Set(left), Value::Set(right)) => std::ptr::eq(left, right),

@@ -117,9 +117,9 @@ fn run_script([filler, source]: &[String; 2]) -> String {
 #[test]
 fn a_script_gives_the_same_either_way() {
     let in_compiler = [ConstantCheck, FusedChecks, ReadInPlace, Immediate, EqualsLiteral, Accumulator];
-    let in_interpreter = [IntArithmetic, IntComparison, AsciiIndexing, CharCast, ListItem, SkippedItem];
+    let in_interpreter = [IntArithmetic, IntComparison, AsciiIndexing, CharCast, ListItem, ListLength, SkippedItem];
     let make = |grammar: &mut Grammar| ["DOCUMENT", "SCRIPT"].map(|rule| grammar.make(rule));
-    compare(&[in_compiler, in_interpreter].concat(), make, run_script);
+    compare(&[&in_compiler[..], &in_interpreter].concat(), make, run_script);
 }
 
 #[test]

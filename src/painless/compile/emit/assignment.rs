@@ -69,20 +69,21 @@ impl Emitter {
     /// `v += a` or `v = v + a + b`. If `v` holds text when this runs, the terms are appended to it in place. If it
     /// holds anything else, they are added as usual.
     pub(super) fn append(&mut self, variable: Register, Assign { at, operator, value, .. }: Assign) {
-        let mut pieces = Vec::new();
+        let mut terms = vec![variable];
         let as_usual = match operator {
             Some(operator) => {
-                pieces.push(self.operand(value));
-                Op::Binary { operator, to: variable, left: variable, right: pieces[0] }
+                let right = self.operand(value);
+                terms.push(right);
+                Op::Binary { operator, to: variable, left: variable, right }
             }
-            None => Op::Move { to: variable, from: self.sum_unless_text(variable, value, &mut pieces) },
+            None => Op::Move { to: variable, from: self.sum_unless_text(variable, value, &mut terms) },
         };
         let (is_text, end) = (self.code.new_label(), self.code.new_label());
         self.jump_if_in(variable, any_text(), is_text);
         self.push_at(at, as_usual);
         self.jump(end);
         self.code.place(is_text);
-        self.push(Op::Append { variable, pieces: pieces.into() });
+        self.push(Op::Append { terms: terms.into() });
         self.code.place(end);
     }
 

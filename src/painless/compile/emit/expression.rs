@@ -46,7 +46,8 @@ impl Emitter {
             Expr::Field(steps) => this.push(Op::Field { to, steps }),
             Expr::Path(root, steps) => {
                 let from = this.operand(*root);
-                this.push(Op::Path { to, from, steps });
+                let is_length = matches!(&*steps, [only] if only.is_length());
+                this.push(if is_length { Op::ListLength { to, from, steps } } else { Op::Path { to, from, steps } });
             }
             Expr::Index(sides) => {
                 let (container, index) = (this.operand(sides.left), this.operand(sides.right));
