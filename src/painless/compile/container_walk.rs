@@ -163,3 +163,45 @@ impl Known<'_> {
         matches!(value.as_call_of(name), Some((receiver, [])) if self.is(receiver))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::document::Constant;
+    use crate::painless::compile::{Purpose, compile};
+
+    /// Whether the first function in `source` is a walk over a map, and over a list.
+    fn walks(source: &str) -> [bool; 2] {
+        let program = compile(&format!("{source} return"), Constant::Null, Purpose::Script).expect(source);
+        [&program.routines[0].walks.of_map, &program.routines[0].walks.of_list].map(Option::is_some)
+    }
+
+    #[test]
+    fn no_usual_way_to_drop_empty_fields_falls_back_to_bytecode() {
+        for (map, list) in [("o", "o"), ("((Map) o)", "((List) o)")] {
+            for (map_is_empty, list_is_empty) in [("size() == 0", "length == 0"), ("isEmpty()", "size() == 0")] {
+                for predicate in ["v -> drop(v)", "v -> { return drop(v) }", "v -> v == '-' || drop(v)"] {
+                    let source = format!(
+                        "boolean drop(def o) {{
+                           if (o == null || o == '') {{ return true }}
+                           if (o instanceof Map) {{ {map}.values().removeIf({predicate}); return {map}.{map_is_empty} }}
+                           if (o instanceof List) {{ {list}.removeIf({predicate}); return {list}.{list_is_empty} }}
+                           return false
+                         }}"
+                    );
+                    assert_eq!(walks(&source), [true, true], "{source}");
+                }
+            }
+        }
+        let loop_first = "void prune(Map m) {
+            for (def x : m.values()) { if (x instanceof Map) { prune(x) } }
+            m.values().removeIf(v -> v == null)
+        }";
+        assert_eq!(walks(loop_first), [true, false]);
+    }
+
+    #[test]
+    fn a_function_that_does_anything_else_is_no_walk() {
+        assert_eq!(walks("void f(Map m) { m.values().removeIf(v -> v == null); m.done = true }"), [false, false]);
+        assert_eq!(walks("void f(Map m) { m.values().removeIf(v -> v == m.a) }"), [false, false]);
+    }
+}

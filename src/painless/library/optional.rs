@@ -95,7 +95,7 @@ pub(super) fn define(library: &mut Library) {
         this.call(function, vm)?.map_or(Ok(*this), |result| arg::<This>(result, vm).copied())
     });
     class.method::<(This, java::Function), This>("filter", |vm, (this, test)| {
-        let passes = this.call(test, vm)?.map_or(Ok(false), |verdict| arg::<bool>(verdict, vm))?;
+        let passes = this.call(test, vm)?.map_or(Ok(false), |result| arg::<bool>(result, vm))?;
         Ok(Optional::new(this.get().filter(|_| passes), None))
     });
 }

@@ -77,7 +77,7 @@ macro_rules! tuples {
             type Of<'a> = ($(<$arg as Arg>::Of<'a>,)+);
             const COUNT: usize = [$($index),+].len();
 
-            #[inline]
+            #[inline(always)]
             fn of<'a>(frame: Frame<'_, 'a>, registers: &[Register], vm: &Vm<'a>) -> Outcome<'a, Self::Of<'a>> {
                 Ok(($(<$arg as Arg>::of(frame.get(registers[$index]), vm)?,)+))
             }
@@ -101,12 +101,9 @@ macro_rules! primitives {
         impl Arg for $primitive {
             type Of<'a> = Self;
 
-            #[inline]
+            #[inline(always)]
             fn of<'a>(value: Value<'a>, vm: &Vm<'a>) -> Outcome<'a, Self> {
-                match value {
-                    Value::$variant(primitive) => Ok(primitive),
-                    _ => <Self as Arg>::of(cast::to_primitive(value, Kind::$variant, false)?, vm),
-                }
+                if let Value::$variant(primitive) = value { Ok(primitive) } else { widened::<Self>(value, Kind::$variant, vm) }
             }
         }
 
@@ -120,6 +117,11 @@ macro_rules! primitives {
             }
         }
     )+};
+}
+
+#[inline(never)]
+fn widened<'a, T: Arg>(value: Value<'a>, kind: Kind, vm: &Vm<'a>) -> Outcome<'a, <T as Arg>::Of<'a>> {
+    <T as Arg>::of(cast::to_primitive(value, kind, false)?, vm)
 }
 
 primitives!(bool: Bool, i8: Byte, i16: Short, u16: Char, i32: Int, i64: Long, f32: Float, f64: Double);

@@ -90,8 +90,8 @@ impl<'a> Stream<'a> {
             Source::Items(items) => Ok(items.find_map(vm, false, |item| Ok((!sink(item)?).then_some(())))?.is_none()),
             Source::Range(first, last) => {
                 let kind = self.numeric.unwrap_or(Kind::Long);
-                let mut verdicts = (first..=last).map(|number| sink(cast::to_numeric(number.into(), kind)));
-                verdicts.find(|verdict| !matches!(verdict, Ok(true))).unwrap_or(Ok(true))
+                let mut results = (first..=last).map(|number| sink(cast::to_numeric(number.into(), kind)));
+                results.find(|result| !matches!(result, Ok(true))).unwrap_or(Ok(true))
             }
             Source::Stage(before, stage) => before.drive_through(stage, vm, sink),
         }
@@ -143,9 +143,9 @@ impl<'a> Stream<'a> {
         self.each(vm, |item| Collection::List(items).add(item).map(drop)).map(|()| items)
     }
 
-    /// Whether `test` gives `verdict` for every item.
-    fn always(&self, test: &Function<'a>, verdict: bool, vm: &Vm<'a>) -> Outcome<'a, bool> {
-        self.drive(vm, &mut |item| Ok(test.test(vm, &[item])? == verdict))
+    /// Whether `test` gives `result` for every item.
+    fn always(&self, test: &Function<'a>, result: bool, vm: &Vm<'a>) -> Outcome<'a, bool> {
+        self.drive(vm, &mut |item| Ok(test.test(vm, &[item])? == result))
     }
 
     /// Combines the items, after `start` if there is one.

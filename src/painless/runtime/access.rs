@@ -15,19 +15,18 @@ use crate::painless::{Object, Outcome};
 /// Where a path through maps ends: at a value, or at nothing, which reads as null.
 pub type Spot<'a> = Option<&'a Cell<Value<'a>>>;
 
-/// Puts the value that `steps` lead to from `start` in the register `to`.
-#[inline(always)]
+/// Puts the value that `steps` lead to from `start` in `result`.
+#[inline(never)]
 pub(super) fn follow<'a>(
-    start: impl Fn() -> Value<'a>,
+    start: &Cell<Value<'a>>,
     steps: &'a [Step],
-    to: Register,
+    result: &Cell<Value<'a>>,
     vm: &Vm<'a>,
-    frame: Frame<'_, 'a>,
 ) -> Outcome<'a, ()> {
-    match start().as_map().and_then(|map| follow_maps(map, steps)) {
-        Some(Some(cell)) => frame.set(to, cell.get()),
-        Some(None) => frame.set(to, Value::Null),
-        None => frame.set(to, follow_anything(start(), steps, vm)?),
+    match start.get().as_map().and_then(|map| follow_maps(map, steps)) {
+        Some(Some(cell)) => result.set(cell.get()),
+        Some(None) => result.set(Value::Null),
+        None => result.set(follow_anything(start.get(), steps, vm)?),
     }
     Ok(())
 }
@@ -43,7 +42,7 @@ pub fn follow_maps<'a>(map: &'a Map<'a>, steps: &[Step]) -> Option<Spot<'a>> {
 
 impl FieldCheck {
     /// Whether the document's value passes.
-    #[inline(always)]
+    #[inline(never)]
     pub fn passes<'a>(&'a self, vm: &Vm<'a>) -> Outcome<'a, bool> {
         match follow_maps(vm.root, &self.steps) {
             Some(spot) => Ok(self.check.accepts_spot(spot)),

@@ -3,13 +3,14 @@
 //! The commonest cases of each instruction are handled here, where a number goes from register to register without
 //! being copied as a whole value. Everything else is a function of its own, which keeps the loop's native frame small.
 
+use std::cell::Cell;
+
 use super::access::{follow, item, write_item};
-use super::{Frame, Function, STEP_COST, Vm, accumulator, control, literal, operators};
+use super::{Frame, Function, STEP_COST, Vm, accumulator, cast, control, literal, null_receiver, operators};
 use crate::document::Value;
 use crate::painless::Outcome;
 use crate::painless::bytecode::{Address, Code, Exit, Op, Operator, Register, Relation};
 use crate::painless::library::pattern;
-use crate::painless::runtime::{cast, null_receiver};
 use crate::painless::shortcut::Shortcut;
 use crate::painless::syntax::ast::Arithmetic;
 
@@ -55,11 +56,11 @@ fn perform<'a>(op: &'a Op, vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, Nex
         Op::Document { to } => frame.set(to, Value::Map(vm.root)),
         Op::Params { to } => frame.set(to, Value::Map(vm.params())),
 
-        Op::Field { to, ref steps } => follow(|| Value::Map(vm.root), steps, to, vm, frame)?,
-        Op::Path { to, from, ref steps } => follow(|| frame.get(from), steps, to, vm, frame)?,
+        Op::Field { to, ref steps } => follow(&Cell::new(Value::Map(vm.root)), steps, frame.cell(to), vm)?,
+        Op::Path { to, from, ref steps } => follow(frame.cell(from), steps, frame.cell(to), vm)?,
         Op::ListLength { to, from, ref steps } => match frame.get(from) {
             Value::List(list) if Shortcut::ListLength.take() => frame.set(to, Value::Int(list.len() as i32)),
-            _ => follow(|| frame.get(from), steps, to, vm, frame)?,
+            _ => follow(frame.cell(from), steps, frame.cell(to), vm)?,
         },
         Op::Item { to, container, index } => match (frame.get(container), frame.get(index)) {
             (Value::List(list), Value::Int(position))

@@ -10,7 +10,7 @@ use crate::painless::library::{Member, unsupported};
 use crate::painless::types::Kind;
 
 impl MethodCall {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn perform<'a>(&'a self, vm: &Vm<'a>, frame: Frame<'_, 'a>) -> Outcome<'a, ()> {
         let registers = &*self.registers;
         self.method.find(registers[1], frame)?.call_in(frame, registers, vm)

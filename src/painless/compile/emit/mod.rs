@@ -10,6 +10,8 @@ mod branch;
 mod call;
 mod expression;
 mod statement;
+#[cfg(test)]
+mod tests;
 
 use self::assembler::{Assembler, Label};
 use super::tree;
