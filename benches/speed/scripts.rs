@@ -11,6 +11,27 @@ const SCRIPTS: &[(&str, &str)] = &[
     ("text methods", "ctx.out = ctx.message.trim().toLowerCase().replace('a', 'b').substring(2)"),
     ("splitOnToken", "ctx.out = ctx.message.splitOnToken(' ').length"),
     ("loop over characters", "int n; for (int i; i < ctx.message.length(); i++) { n += ctx.message.charAt(i) }"),
+    (
+        "split by characters, with def",
+        "def split(def text, def separator) {
+           def words = [], start = 0;
+           for (def i = 0; i < text.length(); i++) {
+             if (text.charAt(i) == (char) separator) { words.add(text.substring(start, i)); start = i + 1 }
+           }
+           return words
+         }
+         ctx.out = split(ctx.message, ' ')",
+    ),
+    (
+        "recursive function that writes text",
+        "String show(def it) {
+           if (!(it instanceof Map)) { return String.valueOf(it) }
+           String all = '';
+           for (def key : it.keySet()) { all += key + '=' + show(it[key]) + ';' }
+           return all
+         }
+         ctx.out = show(ctx.user)",
+    ),
     ("loop that adds to text", "String all = ''; for (def tag : ctx.tags) { all += tag } ctx.out = all"),
     ("loop over a map", "def copy = [:]; for (def e : ctx.user.entrySet()) { copy[e.key] = e.value } ctx.out = copy"),
     ("look up in params", "ctx.out = params.levels[ctx.level]"),
