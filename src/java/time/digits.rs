@@ -3,6 +3,8 @@
 use std::fmt;
 
 /// ASCII text on the stack, long enough for any ISO date with its offset.
+// Text is checked for UTF-8 much faster in aligned blocks.
+#[repr(C, align(16))]
 pub(super) struct Digits {
     bytes: [u8; 48],
     length: usize,
@@ -57,6 +59,6 @@ impl Digits {
     }
 
     pub fn write_to(&self, out: &mut impl fmt::Write) -> fmt::Result {
-        out.write_str(str::from_utf8(self.as_bytes()).map_err(|_| fmt::Error)?)
+        out.write_str(&str::from_utf8(&self.bytes).map_err(|_| fmt::Error)?[..self.length])
     }
 }

@@ -7,6 +7,7 @@ use super::digits::Digits;
 use super::epoch::{self, Epoch};
 use super::error::{DateError, Miss, PatternError};
 use super::field::Field;
+use super::layout::Layout;
 use super::letters::{Token, tokens};
 use super::locale::Locale;
 use super::named;
@@ -22,6 +23,8 @@ pub struct InputFormat {
     alternatives: Vec<Input>,
     /// See [`InputFormat::overriding_offsets`].
     overrides_offsets: bool,
+    /// A quicker way to read the usual texts of the first alternative.
+    layout: Option<Layout>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +69,7 @@ fn compile_letters(letters: &str) -> Result<Pattern, PatternError> {
 impl InputFormat {
     /// Compiles `ISO8601`, `UNIX`, `UNIX_MS`, `TAI64N`, or names and patterns between `||`.
     pub fn compile(format: &str) -> Result<Self, PatternError> {
-        let count = |read| Ok(Self { alternatives: vec![Input::Count(read)], overrides_offsets: false });
+        let count = |read| Ok(Self { alternatives: vec![Input::Count(read)], overrides_offsets: false, layout: None });
         let format = match format {
             "UNIX" => return count(epoch::unix),
             "UNIX_MS" => return count(epoch::unix_millis),
@@ -82,13 +85,18 @@ impl InputFormat {
                 _ => inputs.push(Input::Letters(compile_letters(alternative)?)),
             }
         }
-        Ok(Self { alternatives: inputs, overrides_offsets: false })
+        let layout = match (inputs.first(), alternatives(format).next()) {
+            (Some(Input::Letters(pattern)), _) => Layout::of(pattern),
+            (_, Some(name)) if name == "iso8601" || name.contains("date_optional_time") => Layout::iso(),
+            _ => None,
+        };
+        Ok(Self { alternatives: inputs, overrides_offsets: false, layout })
     }
 
     /// Reads as OpenSearch does when it is given another zone than `Z`. That zone replaces an offset in the text, and
     /// a text that names a zone stays in it.
     pub fn overriding_offsets(self) -> Self {
-        Self { overrides_offsets: true, ..self }
+        Self { overrides_offsets: true, layout: None, ..self }
     }
 
     /// Whether it is `UNIX`, `UNIX_MS` or `TAI64N`, which Elasticsearch reads as plain numbers.
@@ -103,7 +111,20 @@ impl InputFormat {
 
     /// Reads `text` and gives it as seen in `zone`, which is also the zone of a text that names none. A text without
     /// a year is in `this_year`. Of several alternatives that miss, the one that got furthest is reported.
+    #[inline]
     pub fn parse(
+        &self,
+        text: &str,
+        zone: Zone,
+        locale: Locale,
+        this_year: impl Fn() -> i64,
+    ) -> Result<ZonedDateTime, Miss> {
+        let quick = self.layout.as_ref().and_then(|layout| layout.read(text, zone, locale, &this_year));
+        quick.map_or_else(|| self.parse_by_all_rules(text, zone, locale, &this_year), Ok)
+    }
+
+    #[inline(never)]
+    fn parse_by_all_rules(
         &self,
         text: &str,
         zone: Zone,
@@ -223,6 +244,58 @@ impl OutputFormat {
             Output::Default(pattern) | Output::Pattern(pattern) => pattern.print(&moment.into(), locale, out),
             Output::InUtc(pattern) => pattern.print(&moment.in_zone(Zone::UTC).into(), locale, out),
             Output::Epoch(epoch) => Ok(epoch.print(moment.instant(), out)?),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Formats that have a layout, each with the letters in which texts for it are written.
+    const USUAL: [(&str, &str); 14] = [
+        ("ISO8601", "uuuu-MM-dd'T'HH:mm:ss.SSSXXX"),
+        ("ISO8601", "uuuu-MM-dd'T'HH:mm:ss.SSSSSSZ"),
+        ("ISO8601", "uuuu-MM-dd'T'HH:mm:ss"),
+        ("date_optional_time", "uuuu-MM-dd'T'HH:mm:ss.SXX"),
+        ("strict_date_optional_time||epoch_millis", "uuuu-MM-dd'T'HH:mm:ssXXX"),
+        ("strict_date_optional_time_nanos", "uuuu-MM-dd'T'HH:mm:ss.SSSSSSSSSXXX"),
+        ("dd/MMM/yyyy:HH:mm:ss Z", ""),
+        ("dd/MMM/yyyy:H:m:s xxx", ""),
+        ("MMM  d HH:mm:ss", ""),
+        ("MMM d HH:mm:ss XX", ""),
+        ("yyyy/MM/dd HH:mm:ss", ""),
+        ("yyyy-MM-dd HH:mm:ss,SSSXXX", ""),
+        ("'['M/d/y HHmmss']'", ""),
+        ("yyyy-MM-dd'T'HH:mm:ss.SSSSSS'Z'", ""),
+    ];
+
+    proptest! {
+        #![proptest_config(crate::seeded(20_000))]
+
+        #[test]
+        fn a_layout_reads_what_its_pattern_reads(
+            (source, letters) in prop::sample::select(&USUAL),
+            nanos in 0..4_000_000_000_000_000_000_i128,
+            zones in prop::array::uniform2(prop::sample::select(&["UTC", "Z", "-03:30", "+18:00", "Europe/London"])),
+            locale in prop::sample::select(&["en", "en-US", "en-GB", "de"]),
+            (place, removed, added) in (0..36_usize, 0..3_usize, "[0-9]{0,2}|00|24|60|[-+:.Z ]"),
+        ) {
+            let ([written_in, zone], locale) = (zones.map(|id| Zone::of(id).unwrap()), Locale::of(locale).unwrap());
+            let (format, mut text) = (InputFormat::compile(source).unwrap(), String::new());
+            let printer = OutputFormat::compile(if letters.is_empty() { source } else { letters }).unwrap();
+            let moment = ZonedDateTime::from_instant(Instant::from_nanos(nanos).unwrap(), written_in);
+            printer.print(moment, Locale::ROOT, &mut text).unwrap();
+            let layout = format.layout.as_ref().unwrap();
+            prop_assert!(layout.read(&text, zone, Locale::ROOT, || 2023).is_some(), "{} was not taken", text);
+
+            let place = place.min(text.len());
+            text.replace_range(place..text.len().min(place + removed), &added);
+            if let Some(quick) = layout.read(&text, zone, locale, || 2023) {
+                prop_assert_eq!(Some(quick), format.parse_by_all_rules(&text, zone, locale, || 2023).ok(), "{}", text);
+            }
         }
     }
 }

@@ -181,7 +181,7 @@ impl Locale {
         !self.is_english()
     }
 
-    fn is_english(self) -> bool {
+    pub(super) fn is_english(self) -> bool {
         matches!(self.language.code, "" | "en")
     }
 }

@@ -15,6 +15,7 @@ mod epoch;
 mod error;
 mod field;
 mod format;
+mod layout;
 mod legacy;
 mod letters;
 mod locale;
