@@ -1,8 +1,9 @@
 //! Databases of IP addresses in MaxMind's format.
 
 mod kinds;
+mod recent;
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::path::Path;
 
 use maxminddb::{LookupResult, MaxMindDbError, PathElement, Reader};
@@ -10,6 +11,7 @@ use serde_json::Value as Json;
 use smallvec::SmallVec;
 
 use self::kinds::{Kind, Source};
+use self::recent::{Leaf, Recent};
 use super::cache::Cache;
 use crate::document::{Arena, Constant, Key, Map, Value};
 use crate::error::Failure;
@@ -22,6 +24,7 @@ const CACHE_BYTES: usize = 16 << 20;
 pub struct Database {
     reader: Reader<Vec<u8>>,
     kind: &'static Kind,
+    recent: Recent,
     /// By a record's place in the file, which all addresses of a city share.
     cache: Cache<(usize, Properties), Found>,
 }
@@ -44,7 +47,7 @@ impl Database {
         let reader = Reader::open_readfile(file).map_err(|error| format!("cannot read [{name}]: {error}"))?;
         let label = &reader.metadata().database_type;
         let kind = Kind::of(label).ok_or_else(|| format!("Unsupported database type [{label}] for file [{name}]"))?;
-        Ok(Self { reader, kind, cache: Cache::new(CACHE_BYTES, |_, found| heap_bytes(found)) })
+        Ok(Self { reader, kind, recent: Recent::new(), cache: Cache::new(CACHE_BYTES, |_, found| heap_bytes(found)) })
     }
 
     /// Its type, if it is one of IPinfo's, which only `ip_location` reads.
@@ -92,27 +95,35 @@ impl Database {
         arena: &'a Arena,
     ) -> Result<Option<Value<'a>>, Failure<'a>> {
         let broken = |error: MaxMindDbError| failure!(ILLEGAL_STATE, "the IP database is damaged: {error}");
-        if address.is_ipv6() && self.reader.metadata().ip_version == 4 {
-            return Ok(None);
-        }
-        let record = self.reader.lookup(address).map_err(broken)?;
-        let Some(place) = record.offset() else { return Ok(None) };
-        let decoded = self.cache.get(&(place, properties), || self.decode(&record, properties)).map_err(broken)?;
+        let search = || {
+            let record = self.reader.lookup(address)?;
+            record.network().map(|network| Leaf {
+                record: record.offset(),
+                prefix: network.prefix(),
+                is_ipv6: network.is_ipv6(),
+            })
+        };
+        let leaf = match address {
+            IpAddr::V4(address) => self.recent.get(address, search),
+            IpAddr::V6(_) if self.reader.metadata().ip_version == 4 => return Ok(None),
+            IpAddr::V6(_) => search(),
+        };
+        let Leaf { record: Some(place), prefix, is_ipv6 } = leaf.map_err(broken)? else { return Ok(None) };
+        let decode = || self.decode(&self.reader.lookup(address)?, properties);
+        let decoded = self.cache.get(&(place, properties), decode).map_err(broken)?;
         let found = Map::new(arena);
         for (key, value) in arena.keep(decoded).iter() {
             found.insert(*key, value.to_value(arena));
         }
         for (name, source) in self.each_of(properties.of_address) {
-            let text = match (source, record.network().map_err(broken)?) {
+            let text = match (source, address) {
                 (Source::Address, _) => arena.format(address)?,
-                (_, network) => match network.network() {
-                    IpAddr::V4(_) => arena.format(network)?,
-                    // Java does not shorten the zeros.
-                    IpAddr::V6(first) => {
-                        let groups = first.segments().map(|group| format!("{group:x}")).join(":");
-                        arena.format(format_args!("{groups}/{}", network.prefix()))?
-                    }
-                },
+                (_, IpAddr::V4(address)) if !is_ipv6 => {
+                    let first = address & Ipv4Addr::from_bits(!u32::MAX.unbounded_shr(prefix.into()));
+                    arena.format(format_args!("{first}/{prefix}"))?
+                }
+                (_, IpAddr::V4(_)) => arena.str(&ipv6_network(Ipv6Addr::UNSPECIFIED, prefix)),
+                (_, IpAddr::V6(address)) => arena.str(&ipv6_network(address, prefix)),
             };
             found.insert(*name, text);
         }
@@ -126,6 +137,13 @@ impl Database {
         }
         Ok(found.into())
     }
+}
+
+/// As Java writes it, without shortening the zeros.
+fn ipv6_network(address: Ipv6Addr, prefix: u8) -> String {
+    let first = address & Ipv6Addr::from_bits(!u128::MAX.unbounded_shr(prefix.into()));
+    let groups = first.segments().map(|group| format!("{group:x}"));
+    format!("{}/{prefix}", groups.join(":"))
 }
 
 fn heap_bytes(found: &Found) -> usize {
