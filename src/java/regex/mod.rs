@@ -7,6 +7,7 @@ mod captures;
 mod class;
 mod emit;
 mod engine;
+mod landmarks;
 mod limits;
 mod memory;
 mod replace;
@@ -25,6 +26,7 @@ pub use self::captures::{Captures, Subject};
 pub use self::class::CharClass;
 use self::emit::Variant;
 use self::engine::{Attempt, Program, Slots};
+use self::landmarks::Landmarks;
 use self::limits::Deadline;
 pub use self::limits::GaveUp;
 pub use self::memory::PatternMemory;
@@ -50,6 +52,7 @@ pub struct Regex {
     dialect: Dialect,
     groups: Box<[Option<Box<str>>]>,
     shortcut: Shortcut,
+    landmarks: Landmarks,
     starts_a_line: bool,
     programs: [OnceLock<Option<Program>>; Variant::COUNT],
     /// That of its definition, if it stands in one.
@@ -87,7 +90,7 @@ impl Regex {
         admit(BYTES_PER_PATTERN + 2 * source.len())?;
         let pattern = syntax::parse(source, dialect)?;
         admit(pattern.groups.iter().flatten().map(|name| BYTES_PER_GROUP + 16 * name.len()).sum())?;
-        let root = &pattern.root;
+        let (root, required) = (&pattern.root, pattern.root.required_texts());
         let finder = |text: &str| Box::new(Finder::new(text).into_owned());
         let shortcut = if let Some(literal) = root.as_literal() {
             Shortcut::Literal(finder(&literal))
@@ -95,7 +98,6 @@ impl Regex {
             // Only a check: many stored patterns never run, so the program is not kept.
             Program::compile(&emit::to_pcre2(&pattern, Variant { watched: true, ..Variant::default() }), false)
                 .map_err(|message| SyntaxError { message, offset: 0 })?;
-            let required = root.required_texts();
             let longest = required.iter().max_by_key(|text| text.len()).filter(|text| text.len() > 2);
             let rare_byte = RARE_IN_LOGS.chars().find(|rare| required.iter().any(|text| text.contains(*rare)));
             let rare_byte = rare_byte.filter(|rare| longest.is_none_or(|text| !text.contains(*rare)));
@@ -107,6 +109,7 @@ impl Regex {
             dialect,
             groups: pattern.groups.into(),
             shortcut,
+            landmarks: Landmarks::new(&required),
             starts_a_line,
             programs: Default::default(),
             memory,
@@ -191,7 +194,11 @@ impl Regex {
         let (mut best, mut last_start) = (None, text.len());
         for (index, regex) in may_start_later {
             let first_start = if regex.starts_a_line { second_line } else { second_character };
-            if let Some(captures) = regex.search(subject, first_start..=last_start, false, &deadline)? {
+            if first_start <= last_start
+                && let Some(possible) = regex.landmarks.last_start(text)
+                && let Some(captures) =
+                    regex.search(subject, first_start..=last_start.min(possible), false, &deadline)?
+            {
                 last_start = captures.range().start.saturating_sub(1);
                 best = Some((index, captures));
             }
