@@ -1,5 +1,7 @@
 //! One line of CSV, read by Elasticsearch's rules, which are stricter about quotes than most.
 
+use crate::text::block::{BLOCK, first_block, positions};
+
 /// How the cells of a line are written.
 #[derive(Debug, Clone, Copy)]
 pub struct Dialect {
@@ -45,7 +47,36 @@ impl<'t> Cells<'t> {
     }
 
     /// The next cell. A line that ends with a separator has no cell after it.
+    #[inline]
     pub fn read(&mut self) -> Result<Option<Cell<'t>>, CsvError> {
+        self.plain().map_or_else(|| self.any(), |text| Ok(Some(Cell { text, has_quotes: false })))
+    }
+
+    /// The next cell if a separator ends it, and it has no quote and no blank at either end, as nearly all are.
+    #[inline(always)]
+    fn plain(&mut self) -> Option<&'t str> {
+        let Dialect { separator, quote, .. } = self.dialect;
+        if self.after_quoted || self.start != self.offset() || !separator.is_ascii() || !quote.is_ascii() {
+            return None;
+        }
+        let len =
+            self.rest.as_bytes().chunks(BLOCK).map(first_block).zip((0..).step_by(BLOCK)).find_map(|(block, at)| {
+                let ends = [separator as u8, quote as u8, b'\n', b'\r'].map(|end| positions(block, end));
+                Some(ends[0] | ends[1] | ends[2] | ends[3])
+                    .filter(|ends| *ends != 0)
+                    .map(|ends| at + ends.trailing_zeros() as usize)
+            })?;
+        let (text, after) = self.rest.split_at_checked(len)?;
+        let is_blank = |byte: Option<&u8>| matches!(byte, Some(b' ' | b'\t'));
+        let is_bare = !is_blank(text.as_bytes().first()) && !is_blank(text.as_bytes().last()) && separator != quote;
+        after.as_bytes().first().filter(|end| is_bare && **end == separator as u8)?;
+        self.rest = &after[1..];
+        self.start = self.offset();
+        Some(text)
+    }
+
+    #[inline(never)]
+    fn any(&mut self) -> Result<Option<Cell<'t>>, CsvError> {
         let Dialect { separator, quote, trim } = self.dialect;
         if std::mem::take(&mut self.after_quoted) {
             self.skip_blanks();
@@ -115,5 +146,38 @@ impl<'t> Cells<'t> {
 
     fn position(&self) -> usize {
         self.line[..self.offset()].encode_utf16().count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn plain_cells_are_read_as_any_are(
+            line in r#"([a-cé]{1,20}|,|,|[ \t"\n;\x00]){0,12}"#,
+            (separator, quote) in prop::sample::select(&[(',', '"'), ('\t', '"'), (' ', ';'), (',', ','), ('é', '"'), ('\0', '"')]),
+            trim: bool,
+        ) {
+            let dialect = Dialect { separator, quote, trim };
+            let (mut quick, mut plain) = (Cells::new(&line, dialect), Cells::new(&line, dialect));
+            loop {
+                let cell = plain.any();
+                prop_assert_eq!(quick.read(), cell);
+                let Ok(Some(_)) = cell else { break };
+            }
+        }
+    }
+
+    #[test]
+    fn usual_cells_are_plain() {
+        let mut cells =
+            Cells::new("1,,a cell of more than a block,\"x\"", Dialect { separator: ',', quote: '"', trim: false });
+        assert_eq!([(); 4].map(|()| cells.plain()), [Some("1"), Some(""), Some("a cell of more than a block"), None]);
     }
 }
