@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use foldhash::fast::RandomState;
 
-use crate::text::block::{BLOCK, short_block};
+use crate::text::block::{BLOCK, short_block, start_of_block};
 
 /// Random, so that nobody can prepare a document whose keys collide. Odd, so that multiplying loses nothing.
 static SEED: LazyLock<u64> = LazyLock::new(|| fastrand::u64(..) | 1);
@@ -30,8 +30,12 @@ impl Fingerprint {
         if bytes.len() >= BLOCK {
             return Self::of_long_text(bytes);
         }
-        let (block, seed) = (short_block(bytes), *SEED);
-        let rest = (block >> 64) as u64 | (bytes.len() as u64) << 56;
+        Self::of_short_text(short_block(bytes), bytes.len())
+    }
+
+    #[inline(always)]
+    fn of_short_text(block: u128, len: usize) -> Self {
+        let (rest, seed) = ((block >> 64) as u64 | (len as u64) << 56, *SEED);
         Self { hash: (block as u64 ^ rest.wrapping_mul(seed).swap_bytes()).wrapping_mul(seed), rest }
     }
 
@@ -73,6 +77,12 @@ impl<'a> Key<'a> {
     #[inline(always)]
     pub fn new(text: &'a str) -> Self {
         Self { text, print: Fingerprint::of_text(text.as_bytes()) }
+    }
+
+    /// [`Key::new`] for a text that is the start of `block`, and shorter. It takes no branch.
+    #[inline(always)]
+    pub(super) fn at_start_of(block: &[u8; BLOCK], text: &'a str) -> Self {
+        Self { text, print: Fingerprint::of_short_text(start_of_block(block, text.len()), text.len()) }
     }
 
     /// The key as text.

@@ -15,9 +15,9 @@ mod order;
 mod path;
 mod value;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
-pub use self::access::wrong_type;
+pub use self::access::{Found, Probe, wrong_type};
 pub use self::arena::{Arena, Budget, Text};
 pub use self::constant::Constant;
 pub use self::key::{Key, Name};
@@ -39,7 +39,10 @@ pub const MAX_DEPTH: usize = 1000;
 pub struct Document<'a> {
     arena: &'a Arena,
     root: &'a Map<'a>,
-    ingest: &'a Map<'a>,
+    /// Made when it is first asked for, which for most documents is never.
+    ingest: OnceCell<&'a Map<'a>>,
+    /// What `_ingest.pipeline` is to be, until then.
+    pipeline: Cell<Option<&'a str>>,
     now: &'a ZonedDateTime,
     flexible: Cell<bool>,
     meaning: Cell<Meaning>,
@@ -56,14 +59,14 @@ impl<'a> Document<'a> {
                 Some(own) => Err(failure!(ILLEGAL_ARGUMENT, "unexpected metadata [{}:{own}] in source", key.as_str())),
             },
         )?;
-        let (ingest, now) = (Map::new(arena), arena.alloc(now));
-        ingest.insert("timestamp", now);
-        Ok(Self { arena, root: source, ingest, now, flexible: Cell::new(false), meaning: Cell::default() })
+        let (ingest, pipeline, now) = (OnceCell::new(), Cell::new(None), arena.alloc(now));
+        Ok(Self { arena, root: source, ingest, pipeline, now, flexible: Cell::new(false), meaning: Cell::default() })
     }
 
     /// The same document, with `root` for its source and metadata.
     pub fn with_root(&self, root: &'a Map<'a>) -> Self {
-        Self { root, flexible: self.flexible.clone(), meaning: self.meaning.clone(), ..*self }
+        let (ingest, pipeline) = (self.ingest().into(), Cell::new(None));
+        Self { root, ingest, pipeline, flexible: self.flexible.clone(), meaning: self.meaning.clone(), ..*self }
     }
 
     /// Where its values live.
@@ -81,7 +84,22 @@ impl<'a> Document<'a> {
     /// The `_ingest` map.
     #[inline]
     pub fn ingest(&self) -> &'a Map<'a> {
-        self.ingest
+        self.ingest.get_or_init(|| {
+            let ingest = Map::new(self.arena);
+            ingest.insert("timestamp", self.now);
+            self.pipeline.get().inspect(|id| _ = ingest.insert("pipeline", *id));
+            ingest
+        })
+    }
+
+    /// Sets or removes `_ingest.pipeline`, and returns what it was.
+    #[inline]
+    pub fn set_pipeline(&self, id: Option<Value<'a>>) -> Option<Value<'a>> {
+        match (self.ingest.get(), id) {
+            (None, None | Some(Value::Str(_))) => self.pipeline.replace(id.and_then(Value::as_str)).map(Value::Str),
+            (_, Some(id)) => self.ingest().insert("pipeline", id),
+            (_, None) => self.ingest().remove("pipeline"),
+        }
     }
 
     /// When it arrived. Steps that need the time take it from here, so that tests can fix the clock.

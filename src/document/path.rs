@@ -1,7 +1,10 @@
 //! Dotted field paths, split and hashed once.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
@@ -13,18 +16,17 @@ use super::{Arena, Key, metadata};
 /// A path that belongs to a pipeline, such as `source.geo.city_name` or `_ingest._value`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(from = "String")]
-pub struct FieldPath {
-    text: Box<str>,
-    segments: Box<[Segment]>,
-    root: Root,
-}
+pub struct FieldPath(Arc<Parsed<'static>>);
 
 /// A borrowed [`FieldPath`], or one that was put together for a single document.
 #[derive(Clone, Copy, Debug)]
-pub struct Path<'a> {
-    text: &'a str,
-    pub(super) segments: &'a [Segment],
-    pub(super) root: Root,
+pub struct Path<'a>(&'a Parsed<'a>);
+
+#[derive(Debug)]
+struct Parsed<'a> {
+    text: Cow<'a, str>,
+    segments: Cow<'a, [Segment]>,
+    root: Root,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,10 +36,10 @@ pub(super) struct Segment {
     end: u32,
 }
 
-/// A segment with the text of its path.
+/// A segment with its path.
 #[derive(Clone, Copy)]
 pub(super) struct Part<'a> {
-    text: &'a str,
+    path: Path<'a>,
     segment: &'a Segment,
 }
 
@@ -50,14 +52,12 @@ impl<'a> AsKey<'a> for Part<'a> {
     #[inline(always)]
     fn key(self) -> Key<'a> {
         let Segment { print, start, end } = *self.segment;
-        Key { text: &self.text[start as usize..end as usize], print }
+        Key { text: &self.path.as_str()[start as usize..end as usize], print }
     }
 }
 
 /// Where a path starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// A whole word, so that a path has no padding to copy piece by piece.
-#[repr(usize)]
 pub(super) enum Root {
     Source,
     /// `_index` and its like, which stand beside the source's keys but take only certain values.
@@ -83,22 +83,49 @@ fn split(text: &str) -> (Root, impl Iterator<Item = Segment> + Clone) {
     (root, segments)
 }
 
+/// The paths that were compiled lately. A pipeline names most of its fields many times, and its steps share them.
+#[derive(Default)]
+struct Recent {
+    paths: HashMap<Box<str>, FieldPath>,
+    bytes: usize,
+}
+
+impl Recent {
+    /// The text of the paths that are kept. It is enough for the largest pipelines.
+    const MOST_BYTES: usize = 128 << 10;
+
+    fn path(&mut self, text: &str) -> FieldPath {
+        if let Some(known) = self.paths.get(text) {
+            return known.clone();
+        }
+        let (root, segments) = split(text);
+        let segments = segments.collect::<Box<[_]>>().into_vec().into();
+        let path = FieldPath(Arc::new(Parsed { text: text.to_owned().into(), segments, root }));
+        self.paths.insert(text.into(), path.clone());
+        self.bytes += text.len();
+        if self.bytes > Self::MOST_BYTES {
+            *self = Self::default();
+        }
+        path
+    }
+}
+
 impl FieldPath {
     /// Splits `text`. As in Elasticsearch, an empty path fails only when it is used.
     pub fn new(text: &str) -> Self {
-        let (root, segments) = split(text);
-        Self { text: text.into(), segments: segments.collect(), root }
+        static RECENT: LazyLock<Mutex<Recent>> = LazyLock::new(Mutex::default);
+        RECENT.lock().unwrap_or_else(PoisonError::into_inner).path(text)
     }
 
     /// The path as it was written.
     pub fn as_str(&self) -> &str {
-        &self.text
+        &self.0.text
     }
 
     /// The borrowed form.
-    #[inline]
+    #[inline(always)]
     pub fn path(&self) -> Path<'_> {
-        Path { text: &self.text, segments: &self.segments, root: self.root }
+        Path(&self.0)
     }
 }
 
@@ -110,27 +137,46 @@ impl<'a> Path<'a> {
         let fits = text.len() < 1024 || arena.fits(BYTES_PER_PART * memchr::memchr_iter(b'.', text.as_bytes()).count());
         let (root, segments) = split(if fits { text } else { "" });
         let segments: SmallVec<[Segment; 8]> = segments.collect();
-        Self { text, segments: arena.slice(segments.len(), |index| segments[index]), root }
+        let segments = Cow::Borrowed(&*arena.slice(segments.len(), |index| segments[index]));
+        // It only borrows, so there is nothing to drop.
+        let parsed = arena.alloc(ManuallyDrop::new(Parsed { text: text.into(), segments, root }));
+        Self(parsed)
     }
 
     /// The path as it was written.
+    #[inline(always)]
     pub fn as_str(self) -> &'a str {
-        self.text
+        &self.0.text
     }
 
     /// Its parts, without a leading `_source` or `_ingest`.
     pub fn keys(self) -> impl ExactSizeIterator<Item = Key<'a>> + DoubleEndedIterator + Clone {
-        self.segments.iter().map(move |segment| self.key(segment))
+        self.segments().iter().map(move |segment| self.key(segment))
     }
 
     /// Whether it starts with `_ingest.`.
     pub fn is_in_ingest(self) -> bool {
-        self.root == Root::Ingest
+        self.root() == Root::Ingest
+    }
+
+    #[inline(always)]
+    pub(super) fn root(self) -> Root {
+        self.0.root
+    }
+
+    #[inline(always)]
+    pub(super) fn segments(self) -> &'a [Segment] {
+        &self.0.segments
+    }
+
+    #[inline(always)]
+    pub(super) fn last(self) -> Option<Part<'a>> {
+        self.segments().last().map(|segment| self.part(segment))
     }
 
     #[inline(always)]
     pub(super) fn part(self, segment: &'a Segment) -> Part<'a> {
-        Part { text: self.text, segment }
+        Part { path: self, segment }
     }
 
     #[inline(always)]
@@ -140,7 +186,7 @@ impl<'a> Path<'a> {
 
     /// The parts from `first` to `last` as one dotted key.
     pub(super) fn dotted(self, first: &Segment, last: &Segment) -> Key<'a> {
-        Key::new(&self.text[first.start as usize..last.end as usize])
+        Key::new(&self.as_str()[first.start as usize..last.end as usize])
     }
 }
 
@@ -159,13 +205,13 @@ impl<'a> From<&'a FieldPath> for Path<'a> {
 
 impl fmt::Display for FieldPath {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.text)
+        out.write_str(self.as_str())
     }
 }
 
 impl fmt::Display for Path<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.text)
+        out.write_str(self.as_str())
     }
 }
 

@@ -20,10 +20,11 @@ mod shortcut;
 mod syntax;
 mod types;
 
+pub use self::check::Check;
 pub use self::library::reference;
 pub use self::object::Object;
 pub use self::remark::{Remark, Remarks};
-pub use self::script::{Condition, Query, Script, Subject};
+pub use self::script::{Condition, Query, Script};
 
 /// The result of running a piece of a script.
 type Outcome<'a, T = crate::document::Value<'a>> = Result<T, crate::error::Failure<'a>>;

@@ -17,8 +17,6 @@ pub enum Shortcut {
     FusedChecks,
     /// A condition tests its first field without starting the interpreter.
     FirstField,
-    /// A condition uses the field that the condition before it looked up.
-    RepeatedField,
     /// An instruction reads a variable's own register rather than a copy.
     ReadInPlace,
     /// An instruction holds its literal operand.

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
+use super::guard::{self, Guard};
 use super::options::wrong_kind;
 use super::step::Details;
 use super::{Dialect, Env, NoteKind, Options, ScriptSource, Spec, Step, StepInfo, opensearch};
@@ -61,11 +62,7 @@ pub(super) fn steps(env: &mut Env<'_>, option: &str, definitions: Vec<Json>) -> 
             }
         }
     }
-    let mut previous = None;
-    for condition in steps.iter_mut().map(|step| &mut step.condition) {
-        condition.iter_mut().zip(previous).for_each(|(condition, previous)| condition.comes_after(previous));
-        previous = condition.as_ref();
-    }
+    guard::link(&mut steps);
     mistakes.into_iter().reduce(Error::suppressing).map_or(Ok(steps), Err)
 }
 
@@ -160,7 +157,9 @@ fn build(env: &mut Env<'_>, spec: &'static Spec, options: Map<String, Json>) -> 
     let on_success = handlers(env, "on_success", on_success)?;
     let has_on_success = !on_success.is_empty();
     let details = Box::new(Details { info, ignore_failure, needs_exact_message, on_failure, on_success });
-    Ok(Step { condition, body, disabled: disabled.unwrap_or(false), has_on_success, index, details })
+    let step =
+        Step { guard: None, condition, body, disabled: disabled.unwrap_or(false), has_on_success, index, details };
+    Ok(Step { guard: Guard::of(&step), ..step })
 }
 
 fn handlers(env: &mut Env<'_>, option: &str, definitions: Option<Vec<Json>>) -> Result<Vec<Step>, Error> {

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Flow, Processor};
-use crate::document::{Arena, Document, FieldPath, List, Path, Value, wrong_type};
+use super::{Flow, Input, Processor};
+use crate::document::{Arena, Document, FieldPath, Found, List, Path, Value, wrong_type};
 use crate::error::Failure;
 use crate::failure;
 
@@ -41,18 +41,39 @@ pub(super) struct FieldStep<T> {
     pub transform: T,
 }
 
+impl<T: Transform> FieldStep<T> {
+    /// What is to be written for the field's `value`, if anything.
+    #[inline(always)]
+    fn result<'a>(&'a self, value: Value<'a>, arena: &'a Arena) -> Result<Option<Value<'a>>, Failure<'a>> {
+        let FieldOptions { field, ignore_missing, .. } = &self.fields;
+        match value {
+            Value::Null if *ignore_missing => Ok(None),
+            Value::Null => Err(self.transform.on_null(field.path())),
+            value => self.transform.apply(value, field.path(), arena).map(Some),
+        }
+    }
+}
+
 impl<T: Transform> Processor for FieldStep<T> {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
         let FieldOptions { field, target_field, ignore_missing } = &self.fields;
-        match doc.value(field, *ignore_missing)? {
-            Value::Null if *ignore_missing => {}
-            Value::Null => return Err(self.transform.on_null(field.path())),
-            value => {
-                let result = self.transform.apply(value, field.path(), doc.arena())?;
-                doc.set(target_field.as_ref().unwrap_or(field), result)?;
-            }
+        if let Some(result) = self.result(doc.value(field, *ignore_missing)?, doc.arena())? {
+            doc.set(target_field.as_ref().unwrap_or(field), result)?;
         }
         Ok(Flow::Continue)
+    }
+
+    fn run_on<'a>(&'a self, found: Found<'a>, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
+        match (self.result(found.value(), doc.arena())?, &self.fields.target_field) {
+            (None, _) => {}
+            (Some(result), Some(target)) => doc.set(target, result)?,
+            (Some(result), None) => doc.replace(self.fields.field.path(), found, result)?,
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.fields.field, self.fields.ignore_missing))
     }
 }
 

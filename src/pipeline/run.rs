@@ -3,19 +3,18 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use super::guard::{Idleness, Verdict};
 use super::stats::{TIMED_ONE_IN, Tally};
 use super::step::Body;
 use super::{Catalog, Flow, Observer, Outcome, Pipeline, Step, Tables, opensearch};
-use crate::document::{Document, Key, Meaning, Value, leave_to_opensearch};
+use crate::document::{Document, Key, Map, Meaning, Value, leave_to_opensearch};
 use crate::error::Failure;
 use crate::failure;
 use crate::one_time;
-use crate::painless::Subject;
 
 /// How deeply pipelines may call pipelines.
 const MAX_CALL_DEPTH: usize = 100;
 
-static PIPELINE_KEY: LazyLock<Key<'static>> = LazyLock::new(|| Key::new("pipeline"));
 static FAILURE_KEYS: LazyLock<[Key<'static>; 4]> = LazyLock::new(|| {
     ["on_failure_message", "on_failure_processor_type", "on_failure_processor_tag", "on_failure_pipeline"].map(Key::new)
 });
@@ -122,7 +121,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let (doc, caller, caller_tallies) = (self.doc, self.call, self.tallies);
         self.call = Some(doc.arena().alloc(Call { pipeline, caller }));
         self.tallies = pipeline.stats.of_this_thread();
-        let caller_id = doc.ingest().insert(*PIPELINE_KEY, pipeline.id());
+        let caller_id = doc.set_pipeline(Some(pipeline.id().into()));
         let caller_is_flexible = doc.set_flexible_paths(pipeline.flexible_paths);
         let started = self.timed.then(one_time::now);
 
@@ -133,10 +132,7 @@ impl<'r, 'a> Run<'r, 'a> {
             self.tally(pipeline.all_steps.len() + 1, &result, started);
         }
         doc.set_flexible_paths(caller_is_flexible);
-        match caller_id {
-            Some(id) => doc.ingest().insert(*PIPELINE_KEY, id),
-            None => doc.ingest().remove(*PIPELINE_KEY),
-        };
+        doc.set_pipeline(caller_id);
         (self.call, self.tallies) = (caller, caller_tallies);
         result.map(
             |flow| if matches!(flow, Flow::Recover | Flow::Return | Flow::Terminate) { Flow::Continue } else { flow },
@@ -151,9 +147,11 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Runs a step that stands in no list, so that its failure is blamed on the step that holds it.
     pub fn step(&mut self, step: &'a Step) -> Ran<'a> {
         if self.is_watched() {
-            self.one::<true>(step, &mut Subject::default())
-        } else {
-            self.one::<false>(step, &mut Subject::default())
+            return self.one::<true>(step, Verdict::Unknown);
+        }
+        match self.consult_guard(std::slice::from_ref(step), &mut None) {
+            Verdict::Idle(_) => Ok(Flow::Continue),
+            verdict => self.one::<false>(step, verdict),
         }
     }
 
@@ -168,11 +166,17 @@ impl<'r, 'a> Run<'r, 'a> {
         self.timed || self.observer.is_some()
     }
 
-    fn each<const WATCHED: bool>(&mut self, steps: &'a [Step]) -> Ran<'a> {
-        let mut subject = Subject::default();
-        for step in steps {
-            match self.one::<WATCHED>(step, &mut subject) {
-                Ok(Flow::Continue) => {}
+    fn each<const WATCHED: bool>(&mut self, mut steps: &'a [Step]) -> Ran<'a> {
+        let mut parent = None;
+        while let [step, rest @ ..] = steps {
+            // An observer is shown every step.
+            let verdict = if WATCHED { Verdict::Unknown } else { self.consult_guard(steps, &mut parent) };
+            if let Verdict::Idle(count) = verdict {
+                steps = &steps[count..];
+                continue;
+            }
+            match self.one::<WATCHED>(step, verdict) {
+                Ok(Flow::Continue) => steps = rest,
                 Ok(flow) => return Ok(flow),
                 Err(failure) => {
                     let info = step.info();
@@ -184,19 +188,38 @@ impl<'r, 'a> Run<'r, 'a> {
         Ok(Flow::Continue)
     }
 
-    /// `subject` is what the last step's condition looked at, if that step was skipped.
+    /// The verdict of the guard of the first of `steps`. Steps that it finds idle are counted as if they had run.
     #[inline(always)]
-    fn one<const WATCHED: bool>(&mut self, step: &'a Step, subject: &mut Subject<'a>) -> Ran<'a> {
+    fn consult_guard(&self, steps: &'a [Step], parent: &mut Option<&'a Map<'a>>) -> Verdict<'a> {
+        let [Step { guard: Some(guard), condition, .. }, ..] = steps else {
+            *parent = None;
+            return Verdict::Unknown;
+        };
+        guard.look(condition.as_ref(), self.doc, parent, |count| {
+            for step in &steps[..count] {
+                let (tally, idleness) = (&self.tallies[step.index()], step.guard.as_ref().map(|guard| guard.idleness));
+                tally.count.add((idleness != Some(Idleness::Skipped)).into());
+                tally.failed.add((idleness == Some(Idleness::Failed)).into());
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn one<const WATCHED: bool>(&mut self, step: &'a Step, verdict: Verdict<'a>) -> Ran<'a> {
         let doc = self.doc;
         if WATCHED && let (Some(observer), Some(call)) = (&mut self.observer, self.call) {
             observer.enter(call.pipeline, step, doc);
         }
         if step.disabled {
-            *subject = Subject::default();
             self.leave::<WATCHED>(step, Outcome::Disabled);
             return Ok(Flow::Continue);
         }
-        match if let Some(condition) = &step.condition { condition.test_after(doc, subject) } else { Ok(true) } {
+        let holds = match &step.condition {
+            None => Ok(true),
+            Some(condition) if matches!(verdict, Verdict::Passes) => condition.test_beyond_first(doc),
+            Some(condition) => condition.test(doc),
+        };
+        match holds {
             Ok(true) => {}
             Ok(false) => {
                 self.leave::<WATCHED>(step, Outcome::Skipped);
@@ -209,9 +232,9 @@ impl<'r, 'a> Run<'r, 'a> {
             }
         }
 
-        *subject = Subject::default();
         let started = (WATCHED && self.timed).then(one_time::now);
         let mut result = match &step.body {
+            Body::Plain(processor) if let Verdict::Input(found) = verdict => processor.run_on(found, doc),
             Body::Plain(processor) => processor.run(doc),
             Body::Control(control) => control.run(self),
         };

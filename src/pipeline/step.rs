@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::Run;
-use crate::document::Document;
+use super::guard::Guard;
+use crate::document::{Document, FieldPath, Found};
 use crate::error::Failure;
 use crate::painless::Condition;
 
@@ -33,6 +34,16 @@ pub trait Processor: Send + Sync + 'static {
     /// Changes `doc` in place.
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>>;
 
+    /// The field that it reads before it does anything else, so that the executor can pass over it if that is missing.
+    fn input(&self) -> Option<Input<'_>> {
+        None
+    }
+
+    /// [`Processor::run`], where the executor has `found` its [input](Processor::input) already.
+    fn run_on<'a>(&'a self, _found: Found<'a>, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
+        self.run(doc)
+    }
+
     /// After a failure, says where each pattern or format stopped. It may be slow.
     fn diagnose<'a>(&'a self, _doc: &Document<'a>) -> Vec<Mismatch> {
         Vec::new()
@@ -50,6 +61,25 @@ impl Processor for Flow {
 pub trait Control: Send + Sync + 'static {
     /// Changes the run's document in place.
     fn run<'a>(&'a self, run: &mut Run<'_, 'a>) -> Result<Flow, Failure<'a>>;
+
+    /// See [`Processor::input`].
+    fn input(&self) -> Option<Input<'_>> {
+        None
+    }
+}
+
+/// A field without which a processor changes nothing.
+#[derive(Clone, Copy)]
+pub struct Input<'p> {
+    pub(super) field: &'p FieldPath,
+    pub(super) is_optional: bool,
+}
+
+impl<'p> Input<'p> {
+    /// If `field` is missing, the processor succeeds if it `is_optional`, and otherwise fails.
+    pub fn new(field: &'p FieldPath, is_optional: bool) -> Self {
+        Self { field, is_optional }
+    }
 }
 
 /// How far one pattern or format got in a text.
@@ -83,6 +113,7 @@ pub(super) enum Body {
 
 /// A processor with the options that all steps share.
 pub struct Step {
+    pub(super) guard: Option<Guard>,
     pub(super) condition: Option<Condition>,
     pub(super) body: Body,
     pub(super) disabled: bool,

@@ -111,6 +111,11 @@ pub enum PathTemplate {
 }
 
 impl PathTemplate {
+    /// The path, if it is the same for every document.
+    pub fn as_fixed(&self) -> Option<&FieldPath> {
+        if let Self::Fixed(path) = self { Some(path) } else { None }
+    }
+
     /// The path for `doc`.
     #[inline(always)]
     pub fn resolve<'a>(&'a self, doc: &Document<'a>) -> Result<Path<'a>, Failure<'a>> {

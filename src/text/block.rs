@@ -28,6 +28,14 @@ pub fn short_block(bytes: &[u8]) -> u128 {
     u128::from(high) << 64 | u128::from(low)
 }
 
+/// [`short_block`] of the first `len` bytes of `block`.
+#[inline(always)]
+pub fn start_of_block(block: &[u8; BLOCK], len: usize) -> u128 {
+    static ONES_THEN_ZEROS: [[u8; BLOCK]; 2] = [[0xff; BLOCK], [0; BLOCK]];
+    let mask = first_block(&ONES_THEN_ZEROS.as_flattened()[BLOCK - len % BLOCK..]);
+    u128::from_le_bytes(*block) & u128::from_le_bytes(mask.to_array())
+}
+
 /// One bit for each byte of `block` that is `wanted`.
 #[inline(always)]
 pub fn positions(block: u8x16, wanted: u8) -> u32 {
@@ -47,10 +55,13 @@ pub fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
 /// when a text is empty, since its pointer then leads to no memory.
 #[inline(always)]
 pub fn is_same(left: &str, right: &str) -> bool {
+    let (left, right) = (left.as_bytes(), right.as_bytes());
     left.len() == right.len()
-        && if left.len() < BLOCK {
-            short_block(left.as_bytes()) == short_block(right.as_bytes())
-        } else {
-            left == right
+        && match left.len() {
+            ..BLOCK => short_block(left) == short_block(right),
+            len if len <= 2 * BLOCK => {
+                left.first_chunk::<BLOCK>() == right.first_chunk() && left.last_chunk::<BLOCK>() == right.last_chunk()
+            }
+            _ => left == right,
         }
 }

@@ -61,7 +61,7 @@ pub(super) fn invalid(path: Path<'_>) -> Failure<'_> {
 fn dotted_key<'a>(start: &Map<'a>, path: Path<'a>) -> Option<&'a str> {
     const MOST_PARTS: usize = 32;
     let mut map = start;
-    let segments = &path.segments[..path.segments.len().min(MOST_PARTS)];
+    let segments = &path.segments()[..path.segments().len().min(MOST_PARTS)];
     for (index, first) in segments.iter().enumerate() {
         let mut keys = segments[index + 1..].iter().map(|last| path.dotted(first, last));
         if let Some(key) = keys.find(|key| map.contains_key(*key)) {

@@ -1,15 +1,16 @@
 //! Reading, writing and removing fields by path.
 
 mod errors;
+mod probe;
 mod walk;
 
 use std::cell::Cell;
 
 use self::errors::dead_end;
 pub use self::errors::wrong_type;
+pub use self::probe::{Found, Probe};
 use self::walk::write;
-use super::key::AsKey;
-use super::path::{Part, Root, Segment};
+use super::path::{Part, Root};
 use super::{Document, Key, List, Map, Path, Value};
 use crate::error::Failure;
 
@@ -17,8 +18,8 @@ use crate::error::Failure;
 enum Reach<'a> {
     /// The map for its last part.
     Parent(&'a Map<'a>, Part<'a>),
-    /// A map that lacks the first of these parts.
-    Gap(&'a Map<'a>, &'a [Segment]),
+    /// A map that lacks the part with this index.
+    Gap(&'a Map<'a>, usize),
     Unknown,
 }
 
@@ -70,15 +71,22 @@ impl<'a> Document<'a> {
     /// Sets the field, making the maps above it as needed.
     #[inline(always)]
     pub fn set(&self, path: impl Into<Path<'a>>, value: impl Into<Value<'a>>) -> Result<(), Failure<'a>> {
-        self.put(path.into(), value.into())
+        let (path, value) = (path.into(), value.into());
+        let Some(cell) = self.cell_to_write(path) else { return self.set_anywhere(path, value) };
+        cell.set(value);
+        Ok(())
     }
 
-    fn put(&self, path: Path<'a>, value: Value<'a>) -> Result<(), Failure<'a>> {
-        let Some((map, last)) = self.parent_to_write(path) else {
-            return write(path, self.leaf_to_write(path)?, value);
-        };
-        map.insert(last.key(), value);
-        Ok(())
+    /// The caller stores the value itself, because a value that is passed on in memory is slow to read back.
+    #[inline(never)]
+    fn cell_to_write(&self, path: Path<'a>) -> Option<&'a Cell<Value<'a>>> {
+        let (parent, last) = self.parent_to_write(path)?;
+        Some(parent.cell_to_write(last).0)
+    }
+
+    #[inline(never)]
+    fn set_anywhere(&self, path: Path<'a>, value: Value<'a>) -> Result<(), Failure<'a>> {
+        write(path, self.leaf_to_write(path)?, value)
     }
 
     /// Adds `values` to the list at `path`, which is made, around a value that stands there, as needed.
@@ -117,28 +125,6 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Moves a value with one walk of each path, in the usual case: it is no map, and only maps lead to it and to a
-    /// place that is free. `None` in any other, and otherwise whether there was a value.
-    #[inline(always)]
-    pub fn move_at_once(&self, from: Path<'a>, to: Path<'a>) -> Option<bool> {
-        let (holder, old) = match self.reach(from) {
-            Reach::Parent(map, last) => (map, last),
-            Reach::Gap(..) => return Some(false),
-            Reach::Unknown => return None,
-        };
-        match holder.cell(old).map(Cell::get) {
-            None => Some(false),
-            Some(Value::Map(_)) => None,
-            Some(_) => self.move_from(holder, old, to).then_some(true),
-        }
-    }
-
-    #[inline(never)]
-    fn move_from(&self, holder: &Map<'a>, old: Part<'a>, to: Path<'a>) -> bool {
-        let free = self.parent_to_write(to).filter(|(map, new)| map.cell(*new).is_none());
-        free.and_then(|(map, new)| Some(map.insert(new.key(), holder.remove_text(old)?))).is_some()
-    }
-
     /// Removes the field and returns its value, or the failure that says where the path ends.
     #[inline]
     pub fn remove(&self, path: impl Into<Path<'a>>) -> Result<Value<'a>, Failure<'a>> {
@@ -173,42 +159,39 @@ impl<'a> Document<'a> {
 
     #[inline]
     fn start_of(&self, path: Path<'_>) -> &'a Map<'a> {
-        if path.root == Root::Ingest { self.ingest } else { self.root }
+        if path.is_in_ingest() { self.ingest() } else { self.root }
     }
 
     #[inline(always)]
     fn reach(&self, path: Path<'a>) -> Reach<'a> {
-        let (mut map, mut parts) = (self.start_of(path), path.segments);
-        if self.flexible.get() {
-            return Reach::Unknown;
-        }
-        while let [part, rest @ ..] = parts {
-            if rest.is_empty() {
-                return Reach::Parent(map, path.part(part));
-            }
-            match map.copied_cell(path.part(part)).map(Cell::get) {
-                Some(Value::Map(inner)) => (map, parts) = (inner, rest),
-                None if !map.is_pending() => return Reach::Gap(map, parts),
-                _ => break,
+        let ([above @ .., last], false) = (path.segments(), self.flexible.get()) else { return Reach::Unknown };
+        let mut map = self.start_of(path);
+        for (index, segment) in above.iter().enumerate() {
+            match map.copied_cell(path.part(segment)).map(Cell::get) {
+                Some(Value::Map(inner)) => map = inner,
+                None if !map.is_pending() => return Reach::Gap(map, index),
+                _ => return Reach::Unknown,
             }
         }
-        Reach::Unknown
+        Reach::Parent(map, path.part(last))
     }
 
     /// The map for the last part of `path`, if only maps lead to it and it takes any value.
     #[inline(always)]
     fn parent_to_write(&self, path: Path<'a>) -> Option<(&'a Map<'a>, Part<'a>)> {
         match self.reach(path) {
-            Reach::Parent(map, last) if path.root != Root::Metadata => Some((map, last)),
-            Reach::Gap(mut map, [missing @ .., last]) => {
-                for part in missing {
-                    map = add_map(map, path.key(part));
-                }
-                Some((map, path.part(last)))
-            }
+            Reach::Parent(map, last) if path.root() != Root::Metadata => Some((map, last)),
+            Reach::Gap(map, index) => Some((add_maps(map, path, index), path.last()?)),
             _ => None,
         }
     }
+}
+
+/// Adds the maps above the last part of `path`, from the part with the index `first` on, and returns the innermost.
+#[inline(never)]
+fn add_maps<'a>(parent: &'a Map<'a>, path: Path<'a>, first: usize) -> &'a Map<'a> {
+    let missing = &path.segments()[first..path.segments().len() - 1];
+    missing.iter().fold(parent, |parent, segment| add_map(parent, path.key(segment)))
 }
 
 #[inline(always)]

@@ -38,7 +38,7 @@ impl<'a> Document<'a> {
         if self.flexible.get() {
             return self.flexible_leaf(path);
         }
-        let (last, parents) = path.segments.split_last().ok_or(None)?;
+        let (last, parents) = path.segments().split_last().ok_or(None)?;
         let mut parent = Value::Map(self.start_of(path));
         for segment in parents {
             let key = path.key(segment);
@@ -49,7 +49,7 @@ impl<'a> Document<'a> {
 
     /// At each level, takes the shortest run of parts that is a key. What is left at the end is one dotted key.
     fn flexible_leaf(&self, path: Path<'a>) -> Result<Leaf<'a>, Option<Leaf<'a>>> {
-        let (last, mut parents): (&Segment, _) = path.segments.split_last().ok_or(None)?;
+        let (last, mut parents): (&Segment, _) = path.segments().split_last().ok_or(None)?;
         let mut parent = Value::Map(self.start_of(path));
         loop {
             let first = parents.first().unwrap_or(last);
@@ -72,7 +72,7 @@ impl<'a> Document<'a> {
         if self.flexible.get() {
             return self.flexible_leaf(path).map_err(|_| self.missing(path));
         }
-        let (last, parents) = path.segments.split_last().ok_or_else(|| invalid(path))?;
+        let (last, parents) = path.segments().split_last().ok_or_else(|| invalid(path))?;
         let mut parent = Value::Map(self.start_of(path));
         for segment in parents {
             parent = match (child(parent, path.key(segment)), parent) {
@@ -102,7 +102,7 @@ pub(super) fn write<'a>(path: Path<'a>, (parent, key): Leaf<'a>, value: Value<'a
     let name = key.text;
     match parent {
         Value::Map(map) => {
-            if path.root == Root::Metadata {
+            if path.root() == Root::Metadata {
                 metadata::check(name, value)?;
             }
             map.insert(key, value);

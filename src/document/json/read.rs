@@ -1,8 +1,16 @@
 //! JSON text into arena values. Strings without escapes are borrowed from the text.
 
+use std::cell::Cell;
+
+use wide::u8x16;
+
+use super::MAX_COPIED_DEPTH;
 use super::error::{Problem, SyntaxError};
-use super::plain::{Swap, copy_plain, plain_len};
-use crate::document::{Arena, List, MAX_DEPTH, Map, Value};
+use super::plain::{plain_in, plain_len};
+use super::quotes::copy_unescaping;
+use crate::document::map::Escaped;
+use crate::document::{Arena, Key, List, MAX_DEPTH, Map, Value};
+use crate::text::block::BLOCK;
 
 /// Reads a text that holds exactly one value.
 pub fn read<'a>(text: &'a str, arena: &'a Arena) -> Result<Value<'a>, SyntaxError<'a>> {
@@ -14,18 +22,22 @@ pub fn read<'a>(text: &'a str, arena: &'a Arena) -> Result<Value<'a>, SyntaxErro
 /// Reads values one after another. Like Elasticsearch, it skips comments and refuses a key that stands twice.
 pub struct Reader<'a> {
     text: &'a str,
-    offset: usize,
+    /// What is still to be read.
+    rest: &'a str,
     arena: &'a Arena,
     allow_duplicate_keys: bool,
     /// Kept aside, so that the result of each step of reading fits in registers.
     problem: Problem<'a>,
+    /// Counts what keeps a text from being copied in the place of its value: whatever would be written otherwise, such
+    /// as a blank, and lists, which do not tell when they change.
+    irregularities: usize,
 }
 
 impl<'a> Reader<'a> {
     /// Starts at the beginning of `text`.
     pub fn new(text: &'a str, arena: &'a Arena) -> Self {
         arena.expect_strings_of(text);
-        Self { text, offset: 0, arena, allow_duplicate_keys: false, problem: Problem::Value }
+        Self { text, rest: text, arena, allow_duplicate_keys: false, problem: Problem::Value, irregularities: 0 }
     }
 
     /// Lets the last of several equal keys win.
@@ -35,7 +47,8 @@ impl<'a> Reader<'a> {
 
     /// The next value.
     pub fn next_value(&mut self) -> Result<Value<'a>, SyntaxError<'a>> {
-        self.value(0).ok_or_else(|| self.error(self.problem))
+        let value = Cell::default();
+        self.value(0, None, &value).map(|()| value.get()).ok_or_else(|| self.error(self.problem))
     }
 
     /// Whether only blanks and comments are left.
@@ -44,7 +57,7 @@ impl<'a> Reader<'a> {
     }
 
     fn error(&self, problem: Problem<'a>) -> SyntaxError<'a> {
-        SyntaxError { problem, text: self.text, offset: self.offset }
+        SyntaxError { problem, text: self.text, offset: self.text.len() - self.rest.len() }
     }
 
     #[cold]
@@ -55,70 +68,79 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn peek(&self) -> Option<u8> {
-        self.text.as_bytes().get(self.offset).copied()
+        self.rest.as_bytes().first().copied()
     }
 
     #[inline(always)]
-    fn rest(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.offset..]
+    fn advance(&mut self, len: usize) {
+        self.rest = &self.rest[len..];
+    }
+
+    /// What has been read since `start` was the rest.
+    #[inline(always)]
+    fn since(&self, start: &'a str) -> &'a str {
+        &start[..start.len() - self.rest.len()]
     }
 
     /// Moves to the first byte of the next token.
     #[inline(always)]
     fn next_token(&mut self) -> Option<u8> {
+        match self.peek()? {
+            byte @ (b'0'.. | b'"' | b',') => Some(byte),
+            _ => self.skip_blanks(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_blanks(&mut self) -> Option<u8> {
         loop {
-            match self.peek()? {
-                byte @ (b'0'.. | b'"' | b',') => return Some(byte),
-                b' ' | b'\n' | b'\r' | b'\t' => self.offset += 1,
-                b'/' if self.skip_comment() => {}
-                byte => return Some(byte),
-            }
+            let len = match self.rest.as_bytes() {
+                [b' ' | b'\n' | b'\r' | b'\t', ..] => Some(1),
+                rest @ [b'/', b'/', ..] => memchr::memchr(b'\n', rest).or(Some(rest.len())),
+                [b'/', b'*', body @ ..] => memchr::memmem::find(body, b"*/").map(|len| len + 4),
+                _ => None,
+            };
+            let Some(len) = len else { return self.peek() };
+            self.advance(len);
+            self.irregularities += 1;
         }
     }
 
-    #[cold]
-    fn skip_comment(&mut self) -> bool {
-        let len = match self.rest() {
-            rest @ [_, b'/', ..] => memchr::memchr(b'\n', rest).or(Some(rest.len())),
-            [_, b'*', body @ ..] => memchr::memmem::find(body, b"*/").map(|len| len + 4),
-            _ => None,
-        };
-        self.offset += len.unwrap_or(0);
-        len.is_some()
+    /// Moves past `token` if it is next, after any blanks.
+    #[inline(always)]
+    fn eat(&mut self, token: char) -> bool {
+        self.skip(token) || self.next_token() == Some(token as u8) && self.skip(token)
     }
 
+    /// Moves past `letter` if it is the very next.
     #[inline(always)]
-    fn eat(&mut self, token: u8) -> bool {
-        let found = self.peek() == Some(token) || self.next_token() == Some(token);
-        if found {
-            self.offset += 1;
+    fn skip(&mut self, letter: char) -> bool {
+        self.rest.strip_prefix(letter).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Reads a value of the object `holder` straight into its place, since one that is returned is slow to copy there.
+    #[inline(always)]
+    fn value(&mut self, depth: usize, holder: Option<&'a Map<'a>>, place: &Cell<Value<'a>>) -> Option<()> {
+        if self.eat('"') {
+            return self.string(holder).map(|text| place.set(Value::Str(text)));
         }
-        found
-    }
-
-    #[inline(always)]
-    fn value(&mut self, depth: usize) -> Option<Value<'a>> {
-        if self.eat(b'"') { self.string().map(Value::Str) } else { self.other_value(depth) }
-    }
-
-    #[inline(always)]
-    fn other_value(&mut self, depth: usize) -> Option<Value<'a>> {
         match self.peek() {
-            Some(b'{') => self.object(depth).map(Value::Map),
-            Some(b'[') => self.array(depth).map(Value::List),
-            Some(b'-' | b'0'..=b'9') => self.number(),
-            Some(b't') => self.word("true", Value::Bool(true)),
-            Some(b'f') => self.word("false", Value::Bool(false)),
-            _ => self.word("null", Value::Null),
+            Some(b'{') => place.set(Value::Map(self.object(depth, holder)?)),
+            Some(b'[') => place.set(Value::List(self.array(depth)?)),
+            Some(b'-' | b'0'..=b'9') => self.number(place)?,
+            Some(b't') => self.word("true").map(|()| place.set(Value::Bool(true)))?,
+            Some(b'f') => self.word("false").map(|()| place.set(Value::Bool(false)))?,
+            _ => self.word("null").map(|()| place.set(Value::Null))?,
         }
+        Some(())
     }
 
-    #[inline]
-    fn word(&mut self, word: &str, value: Value<'a>) -> Option<Value<'a>> {
-        match self.rest().strip_prefix(word.as_bytes()) {
-            Some(after) if !after.first().is_some_and(u8::is_ascii_alphanumeric) => {
-                self.offset += word.len();
-                Some(value)
+    #[inline(always)]
+    fn word(&mut self, word: &str) -> Option<()> {
+        match self.rest.strip_prefix(word) {
+            Some(after) if !after.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) => {
+                self.rest = after;
+                Some(())
             }
             _ => self.fail(Problem::Value),
         }
@@ -129,7 +151,7 @@ impl<'a> Reader<'a> {
         if depth >= MAX_DEPTH {
             return self.fail(Problem::TooDeep);
         }
-        self.offset += 1;
+        self.advance(1);
         Some(())
     }
 
@@ -139,32 +161,44 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(never)]
-    fn object(&mut self, depth: usize) -> Option<&'a Map<'a>> {
+    fn object(&mut self, depth: usize, outer: Option<&'a Map<'a>>) -> Option<&'a Map<'a>> {
+        let (start, irregularities) = (self.rest, self.irregularities);
         self.open(depth)?;
         let map = Map::new(self.arena);
-        if self.eat(b'}') {
-            return Some(map);
+        if !self.eat('}') {
+            self.members(depth, map)?;
         }
+        self.irregularities += usize::from(depth >= MAX_COPIED_DEPTH);
+        if self.irregularities == irregularities {
+            map.set_json(self.since(start), outer);
+        }
+        Some(map)
+    }
+
+    #[inline(always)]
+    fn members(&mut self, depth: usize, map: &'a Map<'a>) -> Option<()> {
         loop {
-            if !self.eat(b'"') {
+            if !self.eat('"') {
                 return self.fail(Problem::FieldName);
             }
-            let key = self.string()?;
-            let after_key = self.offset;
-            if !self.eat(b':') {
+            let key = self.key()?;
+            let after_key = self.rest;
+            if !self.eat(':') {
                 return self.fail(Problem::Colon);
             }
-            let replaced = match self.eat(b'"') {
-                true => map.insert(key, self.string()?),
-                false => map.insert(key, self.other_value(depth + 1)?),
-            };
-            if replaced.is_some() && !self.allow_duplicate_keys {
-                self.offset = after_key;
-                return self.fail(Problem::Duplicate(key));
+            let (place, earlier) = map.cell_to_write(key);
+            let is_duplicate = earlier.is_some();
+            self.value(depth + 1, Some(map), place)?;
+            if is_duplicate {
+                self.irregularities += 1;
+                if !self.allow_duplicate_keys {
+                    self.rest = after_key;
+                    return self.fail(Problem::Duplicate(key.as_str()));
+                }
             }
             self.within_budget()?;
-            if !self.eat(b',') {
-                return if self.eat(b'}') { Some(map) } else { self.fail(Problem::ObjectComma) };
+            if !self.eat(',') {
+                return if self.eat('}') { Some(()) } else { self.fail(Problem::ObjectComma) };
             }
         }
     }
@@ -172,56 +206,78 @@ impl<'a> Reader<'a> {
     #[inline(never)]
     fn array(&mut self, depth: usize) -> Option<&'a List<'a>> {
         self.open(depth)?;
+        self.irregularities += 1;
         let list = List::new(self.arena);
-        if self.eat(b']') {
+        if self.eat(']') {
             return Some(list);
         }
         loop {
-            list.push(self.value(depth + 1)?);
+            list.push(Value::Null);
+            self.value(depth + 1, None, list.cells().last()?)?;
             self.within_budget()?;
-            if !self.eat(b',') {
-                return if self.eat(b']') { Some(list) } else { self.fail(Problem::ArrayComma) };
+            if !self.eat(',') {
+                return if self.eat(']') { Some(list) } else { self.fail(Problem::ArrayComma) };
             }
         }
     }
 
     /// Reads on from just after the opening quote.
     #[inline(always)]
-    fn string(&mut self) -> Option<&'a str> {
-        let (start, end) = (self.offset, self.offset + plain_len(self.rest()));
-        if self.text.as_bytes().get(end) != Some(&b'"') {
-            return self.escaped_string();
+    fn key(&mut self) -> Option<Key<'a>> {
+        if let Some(block) = self.rest.as_bytes().first_chunk()
+            && let len @ ..BLOCK = plain_in(u8x16::from_array(*block))
+            && let Some(text) = self.string_of(len)
+        {
+            return Some(Key::at_start_of(block, text));
         }
-        self.offset = end + 1;
-        self.text.get(start..end)
+        self.string(None).map(Key::new)
+    }
+
+    /// Reads on from just after the opening quote.
+    #[inline(always)]
+    fn string(&mut self, holder: Option<&'a Map<'a>>) -> Option<&'a str> {
+        self.string_of(plain_len(self.rest.as_bytes())).or_else(|| self.escaped_string(holder))
+    }
+
+    /// The next `len` bytes, if the closing quote follows them.
+    #[inline(always)]
+    fn string_of(&mut self, len: usize) -> Option<&'a str> {
+        self.rest.as_bytes().get(len).filter(|byte| **byte == b'"')?;
+        let (text, after) = self.rest.split_at_checked(len)?;
+        self.rest = after.strip_prefix('"')?;
+        Some(text)
     }
 
     #[inline(never)]
-    fn escaped_string(&mut self) -> Option<&'a str> {
-        self.arena.text_of_bytes(|out| self.unescape(out))
+    fn escaped_string(&mut self, holder: Option<&'a Map<'a>>) -> Option<&'a str> {
+        let (from_quote, irregularities) = (&self.text[self.text.len() - self.rest.len() - 1..], self.irregularities);
+        let text = self.arena.text_of_bytes(|out| self.unescape(out))?;
+        if let Some(holder) = holder.filter(|_| self.irregularities == irregularities) {
+            holder.offer_escaped(Escaped { text, json: self.since(from_quote) });
+        }
+        Some(text)
     }
 
-    #[inline(never)]
     fn unescape(&mut self, out: &mut Vec<u8>) -> Option<()> {
         loop {
-            // JSON inside a string has an escaped quote every few bytes.
-            let quote = |pair| (pair == *br#"\""#).then_some(Swap { bytes: [b'"', 0], given: 1, taken: 2 });
-            let rest = copy_plain(self.rest(), out, quote);
-            self.offset = self.text.len() - rest.len();
-            match rest {
-                [b'"', ..] => {
-                    self.offset += 1;
-                    return Some(());
-                }
-                [b'\\', ..] => out.extend_from_slice(self.escape()?.encode_utf8(&mut [0; 4]).as_bytes()),
-                _ => return self.fail(Problem::InString),
+            let left = copy_unescaping(self.rest.as_bytes(), out).len();
+            self.advance(self.rest.len() - left);
+            if self.skip('"') {
+                return Some(());
+            } else if !self.skip('\\') {
+                return self.fail(Problem::InString);
+            }
+            match self.escape()? {
+                letter if letter.is_ascii() => out.push(letter as u8),
+                letter => out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes()),
             }
         }
     }
 
+    /// Reads on from just after a backslash.
     #[inline]
     fn escape(&mut self) -> Option<char> {
-        self.offset += 1;
+        self.irregularities += usize::from(matches!(self.peek(), Some(b'/' | b'u')));
         let letter = match self.peek() {
             Some(byte @ (b'"' | b'\\' | b'/')) => char::from(byte),
             Some(b'n') => '\n',
@@ -232,61 +288,64 @@ impl<'a> Reader<'a> {
             Some(b'u') => return self.unicode_escape(),
             _ => return self.fail(Problem::Escape),
         };
-        self.offset += 1;
+        self.advance(1);
         Some(letter)
     }
 
     /// Half of a surrogate pair cannot be held in UTF-8, and becomes U+FFFD.
     fn unicode_escape(&mut self) -> Option<char> {
-        let unit_at = |bytes: &[u8]| {
-            let digits = bytes.first_chunk::<4>()?;
+        let unit_at = |text: &str| {
+            let digits = text.as_bytes().first_chunk::<4>()?;
             digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
         };
-        self.offset += 1;
-        let first = unit_at(self.rest()).or_else(|| self.fail(Problem::HexDigit))?;
-        self.offset += 4;
-        let second = self.rest().strip_prefix(b"\\u").and_then(unit_at);
+        self.advance(1);
+        let first = unit_at(self.rest).or_else(|| self.fail(Problem::HexDigit))?;
+        self.advance(4);
+        let second = self.rest.strip_prefix("\\u").and_then(unit_at);
         let letter = char::decode_utf16([first].into_iter().chain(second)).next()?;
         let letter = letter.unwrap_or(char::REPLACEMENT_CHARACTER);
-        self.offset += 6 * (letter.len_utf16() - 1);
+        self.advance(6 * (letter.len_utf16() - 1));
         Some(letter)
     }
 
     #[inline(never)]
-    fn number(&mut self) -> Option<Value<'a>> {
-        let start = self.offset;
-        self.skip(b"-");
-        if matches!(self.rest(), [b'0', b'0'..=b'9', ..]) {
+    fn number(&mut self, place: &Cell<Value<'a>>) -> Option<()> {
+        /// So many digits, with or without a sign, always fit a `Long`.
+        const SAFE_LEN: usize = 18;
+        let (start, is_negative) = (self.rest, self.skip('-'));
+        if matches!(self.rest.as_bytes(), [b'0', b'0'..=b'9', ..]) {
             return self.fail(Problem::LeadingZero);
         }
-        self.digits()?;
-        let whole_end = self.offset;
-        if self.skip(b".") {
+        let magnitude = self.digits()?;
+        let whole_len = start.len() - self.rest.len();
+        if self.skip('.') {
             self.digits()?;
         }
-        if self.skip(b"eE") {
-            self.skip(b"+-");
+        if self.skip('e') || self.skip('E') {
+            _ = self.skip('+') || self.skip('-');
             self.digits()?;
         }
-        let text = &self.text[start..self.offset];
-        Some(if self.offset == whole_end {
-            text.parse().map_or(Value::BigInteger(text), Value::integer)
+        let text = self.since(start);
+        self.irregularities += usize::from(text.len() > whole_len || is_negative && magnitude == 0);
+        if text.len() > whole_len {
+            let finite = text.parse().ok().filter(|value: &f64| value.is_finite());
+            place.set(finite.map_or(Value::BigDecimal(text), Value::Double));
+        } else if whole_len > SAFE_LEN {
+            place.set(text.parse().map_or(Value::BigInteger(text), Value::integer));
         } else {
-            text.parse().ok().filter(|value: &f64| value.is_finite()).map_or(Value::BigDecimal(text), Value::Double)
-        })
+            place.set(Value::integer(if is_negative { -magnitude } else { magnitude }));
+        }
+        Some(())
     }
 
-    #[inline]
-    fn skip(&mut self, one_of: &[u8]) -> bool {
-        let found = self.peek().is_some_and(|byte| one_of.contains(&byte));
-        self.offset += usize::from(found);
-        found
-    }
-
-    #[inline]
-    fn digits(&mut self) -> Option<()> {
-        let count = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
-        self.offset += count;
-        if count == 0 { self.fail(Problem::Digit) } else { Some(()) }
+    /// Moves past one or more digits, and returns their value, which wraps around if it is too large.
+    #[inline(always)]
+    fn digits(&mut self) -> Option<i64> {
+        let digits = self.rest.bytes().take_while(u8::is_ascii_digit);
+        let (count, value) = digits.fold((0, 0_i64), |(count, value), digit| {
+            (count + 1, value.wrapping_mul(10).wrapping_add((digit - b'0').into()))
+        });
+        self.advance(count);
+        if count == 0 { self.fail(Problem::Digit) } else { Some(value) }
     }
 }

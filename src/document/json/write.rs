@@ -4,8 +4,11 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::io::Write;
 
-use super::plain::{Swap, copy_plain, plain_in, plain_len};
-use crate::document::{Arena, Entry, Map, Value};
+use super::MAX_COPIED_DEPTH;
+use super::plain::{plain_in, plain_len};
+use super::quotes::copy_escaping;
+use crate::document::map::Escaped;
+use crate::document::{Arena, Entry, MAX_DEPTH, Map, Value};
 use crate::error::Failure;
 use crate::failure;
 use crate::text::block::{BLOCK, first_block};
@@ -80,10 +83,17 @@ fn write_any_str_and(after: u8, text: &[u8], out: &mut Vec<u8>) {
 
 #[inline(always)]
 fn write_escaped(mut text: &[u8], out: &mut Vec<u8>) {
-    let quote = |[byte, _]: [u8; 2]| (byte == b'"').then_some(Swap { bytes: *br#"\""#, given: 2, taken: 1 });
-    while let [special, rest @ ..] = copy_plain(text, out, quote) {
-        out.extend_from_slice(escaped(*special).as_bytes());
-        text = rest;
+    loop {
+        let (plain, rest) = text.split_at(plain_len(text));
+        out.extend_from_slice(plain);
+        text = match rest {
+            [] => break,
+            [b'"' | b'\\', ..] => copy_escaping(rest, out),
+            [control, rest @ ..] => {
+                out.extend_from_slice(escaped(*control).as_bytes());
+                rest
+            }
+        };
     }
 }
 
@@ -121,15 +131,18 @@ struct Writer<'a, const JAVA_ORDER: bool> {
     /// The length of the buffer at which what has been written is only counted, and dropped.
     limit: usize,
     dropped: Cell<usize>,
+    /// A string whose JSON is at hand, from the last map that knew of one.
+    escaped: Cell<Escaped<'a>>,
 }
 
 type Written<'a> = Result<(), Failure<'a>>;
 
 impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
     fn append(value: Value<'a>, arena: &'a Arena, out: &mut Vec<u8>) -> Written<'a> {
+        let escaped = Cell::new(Escaped { text: "", json: r#""""# });
         let (start, room) = (out.len(), arena.room_for_json());
         let limit = start + (room / 16).max((room / 3).min(2 << 20));
-        let writer = Self { arena, start, limit, dropped: Cell::new(0) };
+        let writer = Self { arena, start, limit, dropped: Cell::new(0), escaped };
         let mut written = writer.value(value, 0, out);
         if written.is_ok() && writer.dropped.get() > 0 {
             written = writer.write_again(value, out);
@@ -169,6 +182,18 @@ impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
         Ok(())
     }
 
+    /// Appends a value as it was read.
+    #[inline(never)]
+    fn copy(&self, json: &str, out: &mut Vec<u8>) -> Written<'a> {
+        self.arena.charge(json.len());
+        for piece in json.as_bytes().chunks(PIECE_BYTES) {
+            out.extend_from_slice(piece);
+            self.check(out)?;
+        }
+        out.push(b',');
+        Ok(())
+    }
+
     #[cold]
     fn long_string_and(&self, after: u8, text: &str, out: &mut Vec<u8>) -> Written<'a> {
         out.push(b'"');
@@ -183,6 +208,9 @@ impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
     #[inline(always)]
     fn value(&self, value: Value<'a>, depth: usize, out: &mut Vec<u8>) -> Written<'a> {
         match value {
+            Value::Str(text) if std::ptr::eq(text, self.escaped.get().text) => {
+                self.copy(self.escaped.get().json, out)?
+            }
             Value::Str(text) => self.string_and(b',', text, out)?,
             Value::Map(map) => self.object(map, depth, out)?,
             _ => self.other_value(value, depth, out)?,
@@ -195,7 +223,8 @@ impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
         match value {
             Value::Int(value) => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
             Value::Long(value) => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
-            Value::Bool(value) => out.extend_from_slice(if value { b"true" } else { b"false" }),
+            Value::Bool(true) => out.extend_from_slice(b"true"),
+            Value::Bool(false) => out.extend_from_slice(b"false"),
             Value::Null => out.extend_from_slice(b"null"),
             Value::List(list) => return self.array(list.iter(), depth, out),
             Value::Set(set) => return self.array(set.in_java_order().map(|entry| entry.key), depth, out),
@@ -222,6 +251,10 @@ impl<'a, const JAVA_ORDER: bool> Writer<'a, JAVA_ORDER> {
     #[inline(never)]
     fn object(&self, map: &Map<'a>, depth: usize, out: &mut Vec<u8>) -> Written<'a> {
         self.arena.descend(depth, map.len())?;
+        if let Some(json) = map.json().filter(|_| !JAVA_ORDER && depth + MAX_COPIED_DEPTH < MAX_DEPTH) {
+            return self.copy(json, out);
+        }
+        map.escaped().inspect(|escaped| self.escaped.set(**escaped));
         out.push(b'{');
         if JAVA_ORDER { self.members(map.in_java_order(), depth, out) } else { self.members(map.iter(), depth, out) }?;
         close(b'}', out);

@@ -1,10 +1,13 @@
 //! A map in an arena.
 
+mod origin;
 mod trie;
 
 use std::cell::Cell;
 use std::convert::Infallible;
 
+pub(super) use self::origin::Escaped;
+use self::origin::Origin;
 use self::trie::{Link, Node, NodeKey, ROOT_BITS};
 use super::constant::ConstantMap;
 use super::key::{AsKey, Fingerprint};
@@ -17,6 +20,8 @@ pub struct Map<'a> {
     last: Link<'a>,
     /// A constant whose entries belong here but have not been copied yet.
     pending: Cell<Option<&'a ConstantMap>>,
+    origin: Cell<Option<&'a Origin<'a>>>,
+    escaped: Cell<Option<&'a Escaped<'a>>>,
     len: Cell<u32>,
     /// The nodes that were ever added, and those of the chain that are removed.
     added: Cell<u32>,
@@ -49,6 +54,8 @@ impl<'a> Map<'a> {
             first: Link::default(),
             last: Link::default(),
             pending: Cell::new(None),
+            origin: Cell::new(None),
+            escaped: Cell::new(None),
             len: Cell::new(0),
             added: Cell::new(0),
             removed: Cell::new(0),
@@ -151,9 +158,15 @@ impl<'a> Map<'a> {
     /// Sets `key`, and returns what it had.
     #[inline(always)]
     pub fn insert(&self, key: impl Into<Key<'a>>, value: impl Into<Value<'a>>) -> Option<Value<'a>> {
-        let key = key.into();
-        self.settle();
-        self.put(key.print, |node| node.holds(key), || NodeKey::Text(key.text), value.into())
+        let (cell, old) = self.cell_to_write(key.into());
+        cell.set(value.into());
+        old
+    }
+
+    /// Where the new value of `key` is to be put, and what it had.
+    #[inline(always)]
+    pub(super) fn cell_to_write(&self, key: impl AsKey<'a>) -> (&'a Cell<Value<'a>>, Option<Value<'a>>) {
+        self.put(key.print(), |node| node.holds(key), || NodeKey::Text(key.key().text))
     }
 
     /// Removes `key`, and returns what it had.
@@ -180,8 +193,10 @@ impl<'a> Map<'a> {
         if let Value::Str(text) = key {
             return self.insert(text, value);
         }
-        self.settle();
-        self.put(print_of(key), |node| node.entry().key == key, || NodeKey::Other(self.arena.alloc(key)), value)
+        let (cell, old) =
+            self.put(print_of(key), |node| node.entry().key == key, || NodeKey::Other(self.arena.alloc(key)));
+        cell.set(value);
+        old
     }
 
     /// [`Map::remove`] for a key of any type.
@@ -218,6 +233,7 @@ impl<'a> Map<'a> {
 
     /// Removes every entry.
     pub fn clear(&self) {
+        self.forget_json();
         self.peak.set(self.peak_len() as u32);
         self.roots.iter().chain([&self.first, &self.last]).for_each(|link| link.set(None));
         self.pending.set(None);
@@ -232,7 +248,7 @@ impl<'a> Map<'a> {
         self.nodes().map(Node::entry)
     }
 
-    /// Where the values of [`Map::iter`] stand. A cell of a map is only to be read: [`Map::insert`] takes note of changes.
+    /// Where the values of [`Map::iter`] stand. They are only to be read: [`Map::insert`] takes note of changes.
     #[inline(always)]
     pub fn cells(&self) -> impl Iterator<Item = &'a Cell<Value<'a>>> + use<'a> {
         self.nodes().map(|node| &node.value)

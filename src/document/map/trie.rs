@@ -7,6 +7,7 @@ use std::cell::Cell;
 use super::{Entry, Map};
 use crate::document::Value;
 use crate::document::key::{AsKey, Fingerprint};
+use crate::text::block::is_same;
 
 /// The bits of a hash that choose a root. Each further bit chooses a child.
 pub(super) const ROOT_BITS: u32 = 4;
@@ -49,9 +50,9 @@ impl<'a> Node<'a> {
         key.print().is_unique() || self.holds_long(key.key().text)
     }
 
-    #[inline(never)]
+    #[cold]
     fn holds_long(&self, text: &str) -> bool {
-        matches!(self.key, NodeKey::Text(own) if own == text)
+        matches!(self.key, NodeKey::Text(own) if is_same(own, text))
     }
 }
 
@@ -88,23 +89,62 @@ impl<'a> Map<'a> {
         (link, None)
     }
 
+    /// Where the new value of a key is to be put, and what it had. A key that is not there yet is added.
     #[inline(always)]
     pub(super) fn put(
         &self,
         print: Fingerprint,
         is_key: impl Fn(&Node<'a>) -> bool,
         key: impl FnOnce() -> NodeKey<'a>,
-        value: Value<'a>,
-    ) -> Option<Value<'a>> {
-        let (link, found) = self.search(print, is_key);
-        if let Some(node) = found {
-            node.written.set(true);
-            return Some(node.value.replace(value));
+    ) -> (&'a Cell<Value<'a>>, Option<Value<'a>>) {
+        self.settle();
+        match self.search(print, is_key) {
+            (_, Some(node)) => (self.overwrite(node), Some(node.value.get())),
+            (link, None) => (self.attach(link, print, key()), None),
         }
-        let (key, serial) = (key(), self.added.replace(self.added.get() + 1));
+    }
+
+    /// Gives a key that is there another value.
+    #[inline(always)]
+    pub(in crate::document) fn replace(&self, key: impl AsKey<'a>, value: Value<'a>) {
+        if let (_, Some(node)) = self.search(key.print(), |node| node.holds(key)) {
+            self.overwrite(node).set(value);
+        }
+    }
+
+    /// Moves the value of `old` to the key `new` of `target`, unless that is taken.
+    #[inline(always)]
+    pub(in crate::document) fn move_entry(
+        &self,
+        old: impl AsKey<'a>,
+        target: &Self,
+        new: impl AsKey<'a>,
+    ) -> Option<()> {
+        self.settle();
+        target.settle();
+        let (link, Some(node)) = self.search(old.print(), |node| node.holds(old)) else { return None };
+        let (free, None) = target.search(new.print(), |node| node.holds(new)) else { return None };
+        // Entries are added as leaves, so `link` still holds `node`.
+        target.attach(free, new.print(), NodeKey::Text(new.key().text)).set(node.value.get());
+        self.detach(link, node);
+        Some(())
+    }
+
+    #[inline(always)]
+    fn overwrite(&self, node: &'a Node<'a>) -> &'a Cell<Value<'a>> {
+        self.forget_json();
+        node.written.set(true);
+        &node.value
+    }
+
+    /// Puts a new node, with a null, into the empty `link`.
+    #[inline(always)]
+    fn attach(&self, link: &Link<'a>, print: Fingerprint, key: NodeKey<'a>) -> &'a Cell<Value<'a>> {
+        self.forget_json();
+        let serial = self.added.replace(self.added.get() + 1);
         let node = self.arena.alloc_with(|| Node {
             print,
-            value: Cell::new(value),
+            value: Cell::new(Value::Null),
             children: Default::default(),
             next: Link::default(),
             key,
@@ -115,7 +155,7 @@ impl<'a> Map<'a> {
         link.set(Some(node));
         self.chain(node);
         self.len.set(self.len.get() + 1);
-        None
+        &node.value
     }
 
     #[inline(always)]
@@ -138,6 +178,7 @@ impl<'a> Map<'a> {
 
     /// Takes `node` out of `link`. Any leaf below it can have its place, since their hashes begin alike.
     fn detach(&self, link: &Link<'a>, node: &'a Node<'a>) {
+        self.forget_json();
         let (mut leaf_link, mut leaf) = (link, node);
         while let Some(below) = leaf.children.iter().find_map(|link| Some((link, link.get()?))) {
             (leaf_link, leaf) = below;

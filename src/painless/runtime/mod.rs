@@ -15,7 +15,7 @@ mod read_only;
 
 use std::cell::Cell;
 
-pub use self::access::{Spot, follow_maps, index_in, look_up, null_receiver};
+pub use self::access::{Spot, index_in, look_up, null_receiver};
 pub use self::accumulator::Accumulator;
 pub use self::frame::Frame;
 pub use self::function::{Function, Native};

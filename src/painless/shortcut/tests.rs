@@ -11,7 +11,7 @@ use super::Shortcut::{self, *};
 use crate::document::{Arena, Budget, Constant, Document, Map, Metadata, Value};
 use crate::error::Failure;
 use crate::java::time::ZonedDateTime;
-use crate::painless::{Condition, Script, Subject};
+use crate::painless::{Condition, Script};
 
 const CASES: usize = 2000;
 /// How often each short cut must be taken in a test.
@@ -131,14 +131,10 @@ fn a_walk_over_a_document_gives_the_same_either_way() {
 #[test]
 fn a_run_of_conditions_gives_the_same_either_way() {
     let make = |grammar: &mut Grammar| (grammar.make("DOCUMENT"), [(); 6].map(|()| grammar.make("CONDITION")));
-    compare(&[FirstField, RepeatedField, ConstantCheck, FusedChecks], make, |(filler, sources)| {
-        let mut conditions = sources.each_ref().map(|source| Condition::compile(source, Constant::Null).expect(source));
-        for index in 1..conditions.len() {
-            let (earlier, later) = conditions.split_at_mut(index);
-            later[0].comes_after(&earlier[index - 1]);
-        }
+    compare(&[FirstField, ConstantCheck, FusedChecks], make, |(filler, sources)| {
+        let conditions = sources.each_ref().map(|source| Condition::compile(source, Constant::Null).expect(source));
         let (filler, arena) = (script(filler), new_arena());
-        let (doc, mut subject) = (document(&filler, &arena), Subject::default());
-        conditions.iter().map(|condition| describe(condition.test_after(&doc, &mut subject))).collect()
+        let doc = document(&filler, &arena);
+        conditions.iter().map(|condition| describe(condition.test(&doc))).collect()
     });
 }

@@ -218,6 +218,10 @@ impl Processor for Date {
         Ok(Flow::Continue)
     }
 
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.field, false))
+    }
+
     fn diagnose<'a>(&'a self, doc: &Document<'a>) -> Vec<Mismatch> {
         match (read(doc, &self.field), self.zone.get(doc), self.locale.get(doc)) {
             (Ok((_, text)), Ok(zone), Ok(locale)) => self.formats.diagnose(text, zone, locale, doc.now()),

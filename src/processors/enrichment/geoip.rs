@@ -111,6 +111,11 @@ impl Processor for GeoIp {
         }
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        let Self::Locate(locate) = self else { return None };
+        Some(Input::new(&locate.options.field, locate.options.ignore_missing))
+    }
 }
 
 pub fn spec() -> Spec {

@@ -49,6 +49,12 @@ impl Processor for Remove {
         }
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        let Self::Fields { fields, ignore_missing } = self else { return None };
+        let [only] = fields.as_slice() else { return None };
+        Some(Input::new(only.as_fixed()?, *ignore_missing))
+    }
 }
 
 pub fn spec() -> Spec {

@@ -1,3 +1,4 @@
+use crate::document::{Found, Probe};
 use crate::pipeline::{AllOrNothing, Writes};
 use crate::processors::prelude::*;
 
@@ -53,12 +54,22 @@ impl Writes for Rename {
 
 impl Processor for Rename {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
-        if let (PathTemplate::Fixed(from), PathTemplate::Fixed(to)) = (&self.field, &self.target_field)
-            && doc.move_at_once(from.path(), to.path()).is_some_and(|moved| moved || self.ignore_missing)
-        {
-            return Ok(Flow::Continue);
+        match self.field.as_fixed().map(|from| doc.probe(from.path(), None)) {
+            Some(Probe::Found(found)) => self.run_on(found, doc),
+            Some(Probe::MissingFrom(_) | Probe::Gap(_)) if self.ignore_missing => Ok(Flow::Continue),
+            _ => self.rename(doc),
         }
-        self.rename(doc)
+    }
+
+    fn run_on<'a>(&'a self, found: Found<'a>, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
+        match self.field.as_fixed().zip(self.target_field.as_fixed()) {
+            Some((from, to)) if doc.move_at_once(from.path(), found, to.path()) => Ok(Flow::Continue),
+            _ => self.rename(doc),
+        }
+    }
+
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(self.field.as_fixed()?, self.ignore_missing))
     }
 }
 

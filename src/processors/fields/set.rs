@@ -73,6 +73,12 @@ impl Processor for Set {
         }
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        let (PathTemplate::Fixed(_), ValueSource::CopyFrom(source)) = (&self.field, &self.source) else { return None };
+        // A step that keeps what is there does not always get as far as failing.
+        (self.replace || self.skip_empty).then(|| Input::new(source, self.skip_empty))
+    }
 }
 
 pub fn spec() -> Spec {

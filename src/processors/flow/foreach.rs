@@ -51,6 +51,11 @@ impl Control for Foreach {
         doc.set(field, result)?;
         Ok(flow)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        // In OpenSearch, its failure for a missing field cannot be ignored.
+        self.ignore_missing.then(|| Input::new(&self.field, true))
+    }
 }
 
 impl Foreach {

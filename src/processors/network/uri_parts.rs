@@ -40,6 +40,10 @@ impl Processor for UriParts {
         doc.set(&self.target_field, parts)?;
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.field, self.ignore_missing))
+    }
 }
 
 pub fn spec() -> Spec {

@@ -125,6 +125,10 @@ impl Processor for UserAgent {
         doc.set(&self.target, result)?;
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.options.field, self.options.ignore_missing))
+    }
 }
 
 pub fn spec() -> Spec {

@@ -63,6 +63,10 @@ impl Processor for Csv {
         }
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.options.field, self.options.ignore_missing))
+    }
 }
 
 pub fn spec() -> Spec {

@@ -73,6 +73,10 @@ impl Processor for Dissector {
         Ok(Flow::Continue)
     }
 
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.options.field, self.options.ignore_missing))
+    }
+
     fn diagnose<'a>(&'a self, doc: &Document<'a>) -> Vec<Mismatch> {
         let text = doc.get(&self.options.field).and_then(Value::as_str);
         text.and_then(|text| Some(mismatch(&self.options.pattern, text, self.dissect.diagnose(text)?)))

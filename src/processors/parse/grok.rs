@@ -1,5 +1,3 @@
-use smallvec::SmallVec;
-
 use crate::java::regex::{Captures, GaveUp};
 use crate::parse::grok::{Bank, Definitions, Field, Grok, GrokError, Library, Type};
 use crate::pipeline::Mismatch;
@@ -41,8 +39,19 @@ struct Extractor {
 }
 
 struct Outputs {
-    fields: Vec<(FieldPath, Field)>,
+    fields: Vec<(FieldPath, Source)>,
+    /// The fields that are not plain text, in the order of the pattern.
+    converted: Vec<Field>,
     index: String,
+}
+
+/// Where a field's value comes from.
+#[derive(Clone, Copy)]
+enum Source {
+    /// The text of the group with this number.
+    Group(usize),
+    /// The field with this place among the converted ones.
+    Converted(usize),
 }
 
 fn build(mut options: Options, env: &mut Env<'_>) -> Result<Extractor, Error> {
@@ -64,9 +73,17 @@ fn build(mut options: Options, env: &mut Env<'_>) -> Result<Extractor, Error> {
     }
     let outputs = grok.patterns().iter().enumerate().map(|(index, pattern)| {
         let wanted = pattern.fields.iter().filter(|_| !options.validate_only);
-        let mut fields: Vec<_> = wanted.map(|field| (FieldPath::new(&field.name), field.clone())).collect();
+        let mut converted = Vec::new();
+        let mut source = |field: &Field| match field.groups[..] {
+            [(group, Type::String)] => Source::Group(group),
+            _ => {
+                converted.push(field.clone());
+                Source::Converted(converted.len() - 1)
+            }
+        };
+        let mut fields: Vec<_> = wanted.map(|field| (FieldPath::new(&field.name), source(field))).collect();
         sort_as_hash_map(&mut fields, |(path, _)| path.as_str());
-        Outputs { fields, index: index.to_string() }
+        Outputs { fields, converted, index: index.to_string() }
     });
     let trace_field = options.trace_match.then(|| FieldPath::new("_ingest._grok_match_index"));
     Ok(Extractor {
@@ -90,14 +107,6 @@ pub fn compile(library: Library, definitions: Definitions, patterns: &[String]) 
     })
 }
 
-impl Extractor {
-    /// Of several captures that are not of their types, Elasticsearch names the one that comes first in the pattern.
-    #[cold]
-    fn first_failure<'a>(&self, pattern: usize, captures: &Captures<'a>, arena: &'a Arena) -> Option<Failure<'a>> {
-        self.grok.patterns()[pattern].fields.iter().find_map(|field| value_of(field, captures, arena).err())
-    }
-}
-
 impl Processor for Extractor {
     fn run<'a>(&'a self, doc: &Document<'a>) -> Result<Flow, Failure<'a>> {
         let Some(text) = source_text(doc, &self.field, self.ignore_missing)? else { return Ok(Flow::Continue) };
@@ -106,21 +115,25 @@ impl Processor for Extractor {
         };
         let outputs = &self.outputs[pattern];
         // A capture that is not of its type fails the step before anything is written.
-        let mut values = SmallVec::<[_; 32]>::new();
-        for (path, field) in &outputs.fields {
-            match value_of(field, &captures, doc.arena()) {
-                Ok(None) => {}
-                Ok(Some(value)) => values.push((path, value)),
-                Err(failure) => return Err(self.first_failure(pattern, &captures, doc.arena()).unwrap_or(failure)),
-            }
+        let converted = doc.arena().slice(outputs.converted.len(), |_| Value::Null);
+        for (field, value) in outputs.converted.iter().zip(&mut *converted) {
+            convert(field, &captures, value, doc.arena())?;
         }
-        for &(path, value) in &values {
-            doc.set(path, value)?;
+        for (path, source) in &outputs.fields {
+            match *source {
+                Source::Group(group) => captures.get(group).map_or(Ok(()), |text| doc.set(path, text))?,
+                Source::Converted(place) if converted[place].is_null() => {}
+                Source::Converted(place) => doc.set(path, converted[place])?,
+            }
         }
         if let Some(trace_field) = &self.trace_field {
             doc.set(trace_field, outputs.index.as_str())?;
         }
         Ok(Flow::Continue)
+    }
+
+    fn input(&self) -> Option<Input<'_>> {
+        Some(Input::new(&self.field, self.ignore_missing))
     }
 
     fn diagnose<'a>(&'a self, doc: &Document<'a>) -> Vec<Mismatch> {
@@ -134,12 +147,17 @@ impl Processor for Extractor {
     }
 }
 
+/// Gathers in `value`, which starts as null, what the groups of `field` have captured.
 #[inline(always)]
-fn value_of<'a>(field: &Field, captures: &Captures<'a>, arena: &'a Arena) -> Result<Option<Value<'a>>, Failure<'a>> {
-    let mut value = None;
+fn convert<'a>(
+    field: &Field,
+    captures: &Captures<'a>,
+    value: &mut Value<'a>,
+    arena: &'a Arena,
+) -> Result<(), Failure<'a>> {
     for &(group, kind) in &field.groups {
         let Some(text) = captures.get(group) else { continue };
-        if value.is_some() && field.is_shadowed(group, captures) {
+        if !value.is_null() && field.is_shadowed(group, captures) {
             continue;
         }
         let next = match kind {
@@ -150,13 +168,13 @@ fn value_of<'a>(field: &Field, captures: &Captures<'a>, arena: &'a Arena) -> Res
             Type::Double => Value::Double(float(text)?),
             Type::Boolean => Value::Bool(text.eq_ignore_ascii_case("true")),
         };
-        match value {
-            None => value = Some(next),
-            Some(Value::List(list)) => list.push(next),
-            Some(first) => value = Some(List::of(arena, [first, next]).into()),
+        match *value {
+            Value::Null => *value = next,
+            Value::List(list) => list.push(next),
+            first => *value = List::of(arena, [first, next]).into(),
         }
     }
-    Ok(value)
+    Ok(())
 }
 
 /// As in Elasticsearch, handlers can catch this, unless the document's clock, which is checked now, has run out.

@@ -70,6 +70,11 @@ impl Processor for ParseJson {
         }
         Ok(Flow::Continue)
     }
+
+    fn input(&self) -> Option<Input<'_>> {
+        // With `add_to_root`, OpenSearch looks for the field in another way.
+        (!self.options.add_to_root).then(|| Input::new(&self.options.field, false))
+    }
 }
 
 fn merge<'a>(target: &Map<'a>, parsed: &Map<'a>) {
