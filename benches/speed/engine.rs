@@ -1,13 +1,10 @@
 //! Timing in process: documents from JSON text, through a pipeline, to JSON text.
 
+use std::cell::RefCell;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use ingestd::catalog::{Snapshot, Stored};
-use ingestd::ingest::plain::PlainRun;
-use ingestd::ingest::{Engine, EngineSettings, Input};
-use ingestd::pipeline::Definition;
-use ingestd::processors::specs;
+use ingestd::{EngineSettings, Ingest, Outcome};
 use serde_json::Value;
 
 use crate::inputs::enlarged;
@@ -28,8 +25,7 @@ pub fn least_time(patience: Duration, mut work: impl FnMut()) -> Duration {
 
 /// Runs batches.
 pub struct Timer {
-    engine: Engine,
-    snapshot: Snapshot,
+    ingest: RefCell<Ingest>,
     patience: Duration,
 }
 
@@ -43,31 +39,26 @@ impl Timer {
     /// Each measurement goes on for `patience_millis`.
     pub fn new(threads: usize, patience_millis: u64) -> Self {
         let settings = EngineSettings { threads: NonZeroUsize::new(threads), ..EngineSettings::default() };
-        let snapshot = Snapshot::new(crate::resources::samples());
-        Self { engine: Engine::new(&settings).unwrap(), snapshot, patience: Duration::from_millis(patience_millis) }
+        let ingest = Ingest::with_settings(&settings, &crate::resources::samples()).unwrap();
+        Self { ingest: ingest.into(), patience: Duration::from_millis(patience_millis) }
     }
 
-    pub fn compile(&self, id: &str, pipeline: &Value) -> Stored {
-        self.snapshot.compile(id, Definition::new(pipeline.clone(), specs()).unwrap()).unwrap()
-    }
-
-    pub fn store(&mut self, id: &str, pipeline: &Value) {
-        self.snapshot.insert(self.compile(id, pipeline));
+    pub fn store(&self, id: &str, pipeline: &Value) {
+        self.ingest.borrow_mut().put_pipeline(id, &pipeline.to_string()).unwrap();
     }
 
     pub fn cost(&self, pipeline: &Value, documents: &[String]) -> Cost {
-        let stored = self.compile("timed", pipeline);
-        let run = PlainRun { pipeline: &stored.pipeline, catalog: &self.snapshot, index: None };
-        let inputs: Vec<_> = documents.iter().map(|text| Input::Json(text.as_bytes())).enumerate().collect();
-        let mut failed = 0;
-        let time = least_time(self.patience, || failed = run.answer(&self.engine, &inputs).unwrap().1);
+        self.store("timed", pipeline);
+        let (ingest, mut outcomes) = (self.ingest.borrow(), Vec::new());
+        let time = least_time(self.patience, || outcomes = ingest.run("timed", documents).unwrap());
+        let failed = outcomes.iter().filter(|outcome| matches!(outcome, Outcome::Failed(_))).count();
         Cost { nanos_each: time.as_nanos() as f64 / documents.len() as f64, failed }
     }
 
     /// What `pipeline` adds to reading and writing `document`.
     pub fn own_cost(&self, pipeline: &Value, document: &Value) -> Cost {
         let text = document.to_string();
-        let documents = vec![text.clone(); (20_000 / text.len()).clamp(2, 200)];
+        let documents = vec![text.clone(); (200_000 / text.len()).clamp(20, 2000)];
         let (with, without) = (self.cost(pipeline, &documents), self.cost(&Value::Array(vec![]), &documents));
         Cost { nanos_each: (with.nanos_each - without.nanos_each).max(0.0), ..with }
     }

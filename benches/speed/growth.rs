@@ -36,7 +36,7 @@ pub fn report() {
     };
     let pipelines = |size| {
         let steps = json!([{"set": {"field": "a", "value": 1}}]);
-        let mut timer = Timer::new(1, 0);
+        let timer = Timer::new(1, 0);
         least_time(Duration::ZERO, || numbered(size).for_each(|id| timer.store(&id, &steps))).as_nanos() as f64
     };
     let cases: [(&str, &dyn Fn(usize) -> f64); 6] = [

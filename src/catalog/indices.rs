@@ -146,6 +146,17 @@ impl Indices {
         entries.fold(by_rule, |found, entry| found.or(&entry.pipelines))
     }
 
+    /// A default and a final pipeline that some rule names, if any does.
+    pub fn pipelines_of_any_rule(&self) -> IndexPipelines {
+        let any = |pipeline: fn(&IndexRule) -> &Option<String>| {
+            self.rules.iter().filter_map(|rule| pipeline(rule).clone()).find(|id| id != "_none")
+        };
+        IndexPipelines {
+            default_pipeline: any(|rule| &rule.default_pipeline),
+            final_pipeline: any(|rule| &rule.final_pipeline),
+        }
+    }
+
     /// The index that `name` is an alias of, or else `name`.
     pub fn behind_alias<'n>(&'n self, name: &'n str) -> &'n str {
         self.get(Kind::Alias, name).and_then(|alias| alias.refers_to.first()).map_or(name, String::as_str)

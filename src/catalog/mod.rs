@@ -11,7 +11,6 @@ mod scripts;
 mod size;
 mod source;
 mod store;
-mod upstream;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,9 +20,8 @@ use jiff::Timestamp;
 pub use self::indices::{Entry, IndexPipelines, IndexRule, Indices, Kind};
 use self::scripts::Scripts;
 use self::size::Estimate;
-pub use self::source::{Source, in_file, io_error, parse_request};
+pub use self::source::{Source, in_file, io_error};
 pub use self::store::{Folder, Store};
-pub use self::upstream::Upstream;
 use crate::error::Error;
 use crate::pipeline::{Catalog, Definition, Interrupted, Meaning, NoteKind, Pipeline, Toolkit};
 use crate::processors;
@@ -47,7 +45,6 @@ pub struct Snapshot {
     resources: Arc<Resources>,
     pipelines: Arc<foldhash::HashMap<String, Arc<Stored>>>,
     scripts: Arc<Scripts>,
-    upstream: Option<Arc<dyn Upstream>>,
 }
 
 impl Snapshot {
@@ -115,7 +112,7 @@ impl Snapshot {
 
     /// The pipeline called `id`.
     pub fn get(&self, id: &str) -> Option<&Arc<Stored>> {
-        self.pipelines.get(id).or_else(|| self.upstream()?.pipeline(id))
+        self.pipelines.get(id)
     }
 
     /// The pipeline called `id`, or the error that suggests a similar one.

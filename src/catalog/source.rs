@@ -193,18 +193,6 @@ impl Stored {
     }
 }
 
-/// Reads the body of a request that defines something.
-pub fn parse_request(text: &str, syntax: Syntax) -> Result<Json, Error> {
-    syntax.parse_request(text).map_err(|error| {
-        if error.is_limit {
-            return Error::new(Exception::LIMIT, error.message);
-        }
-        let hint = "the body was read as JSON; for YAML, send Content-Type: application/yaml";
-        Error::new(Exception::X_CONTENT_PARSE, error.message)
-            .with_some("hint", (syntax == Syntax::Json).then_some(hint))
-    })
-}
-
 /// The id of the pipeline in a file that holds one.
 pub(super) fn id_of(path: &Path) -> String {
     percent_decode_str(&path.file_stem().unwrap_or_default().to_string_lossy()).decode_utf8_lossy().into_owned()

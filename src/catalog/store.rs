@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use super::persist::{self, Sent};
-use super::{IndexRule, Indices, Snapshot, Stored, parse_request};
+use super::{IndexRule, Indices, Snapshot, Stored};
 use crate::error::{Error, Exception};
 use crate::pipeline::{Definition, MANAGED_KEYS};
 use crate::processors::specs;
+use crate::protocol::payload::read_tree;
 use crate::resources::Resources;
 use crate::text::config_text::Syntax;
 
@@ -48,7 +49,7 @@ impl Store {
     /// Stores the pipeline in `text`. With `if_version`, that must be the version of the one that it replaces.
     pub fn put_pipeline(&self, id: &str, text: &str, syntax: Syntax, if_version: Option<i64>) -> Result<(), Error> {
         let prepare = |snapshot: &Snapshot| {
-            let mut definition = Definition::new(parse_request(text, syntax)?, specs())?;
+            let mut definition = Definition::new(read_tree(text, syntax)?, specs())?;
             refuse_managed_keys(&definition)?;
             let (old, mut added_version) = (snapshot.get(id).map(Arc::as_ref), None);
             if let Some(required) = if_version {
@@ -149,11 +150,11 @@ impl Store {
 
     /// Changes what is in memory, in one step. `prepare` does the slow work while requests go on, and no other change
     /// comes between it and `apply`.
-    fn update<T, E>(
+    fn update<T>(
         &self,
-        prepare: impl FnOnce(&Snapshot) -> Result<T, E>,
+        prepare: impl FnOnce(&Snapshot) -> Result<T, Error>,
         apply: impl FnOnce(&mut Snapshot, T),
-    ) -> Result<(), E> {
+    ) -> Result<(), Error> {
         let _only_writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
         let prepared = prepare(&self.snapshot())?;
         // This copies the table only if a request holds the old one.

@@ -17,8 +17,9 @@ use clap::parser::ValueSource;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 
-use crate::ingest::STACK_BYTES;
 use crate::processors::schema::pipeline_schema;
+use crate::runtime::STACK_BYTES;
+use crate::server::Settings;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +35,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    serve: serve::Args,
+    serve: Settings,
     /// YAML file of settings, such as `max_body: 10MiB`. Flags and variables take precedence
     #[arg(long, global = true, help_heading = None, env = "INGESTD_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
@@ -46,7 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the ingest API
-    Serve(Box<serve::Args>),
+    Serve(Box<Settings>),
     /// Stream logs or documents through a pipeline, to NDJSON
     Run(run::Args),
     /// Run the tests of pipelines, or of Elastic integration packages
@@ -78,12 +79,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> anyhow::Result<ExitCode> {
-    let cli = parse()?;
+    let cli =
+        parse().map_err(|error| error.downcast().map_or_else(|other| other, |usage: clap::Error| usage.exit()))?;
     // What libraries log is left out: it can quote URLs and headers.
     let log = tracing_subscriber::fmt().with_env_filter(format!("ingestd={}", cli.log)).with_target(false);
     log.with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
     match cli.command.unwrap_or(Command::Serve(Box::new(cli.serve))) {
-        Command::Serve(args) => serve::run(*args),
+        Command::Serve(args) => serve::run(&args),
         Command::Run(args) => run::run(args),
         Command::Test(args) => test::run(args),
         Command::Check(args) => check::run(args),
@@ -99,7 +101,7 @@ fn run() -> anyhow::Result<ExitCode> {
 
 fn parse() -> anyhow::Result<Cli> {
     let mut command = settings_file::as_defaults(Cli::command())?;
-    let matches = command.get_matches_mut();
+    let matches = command.try_get_matches_from_mut(std::env::args_os())?;
     let is_given = |flag: &&Arg| matches.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine);
     let mut for_no_command = command.get_arguments().filter(|flag| !flag.is_global_set() && flag.get_env().is_some());
     if let (Some(name), Some(flag)) = (matches.subcommand_name(), for_no_command.find(is_given).and_then(Arg::get_long))

@@ -1,14 +1,16 @@
 //! What the commands that need no server have in common.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::print;
 use crate::catalog::Snapshot;
+use crate::config::EngineSettings;
 use crate::error::Error;
-use crate::ingest::{Engine, EngineSettings};
 use crate::resources::{ResourceSettings, Resources};
+use crate::runtime::Runtime;
 
 /// The flags of a command that runs documents.
 #[derive(clap::Args)]
@@ -23,9 +25,9 @@ pub struct Offline {
 }
 
 impl Offline {
-    /// The engine, and the resources with no pipelines yet.
-    pub fn open(&self) -> anyhow::Result<(Engine, Snapshot)> {
-        Ok((Engine::new(&self.engine)?.at_time(self.now), Snapshot::new(Resources::open(&self.resources)?)))
+    /// The runtime, and the resources with no pipelines yet.
+    pub fn open(&self) -> anyhow::Result<(Arc<Runtime>, Snapshot)> {
+        Ok((Runtime::offline(&self.engine, self.now)?, Snapshot::new(Resources::open(&self.resources)?)))
     }
 }
 

@@ -2,14 +2,19 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use bytesize::ByteSize;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::http::KEEPS_FAILURES;
-use crate::ingest::bulk::{Replay, Report};
-use crate::output::{Caller, DataSettings, DeadLetters, Forwarding, Output, Remote, TlsSettings};
+use crate::config::{ClientTlsSettings, DataSettings};
+use crate::outputs::cluster::{Caller, Cluster, Forwarding};
+use crate::outputs::dead_letters::{DeadLetters, Replay, ReplayReport};
+use crate::outputs::{Output, Remote};
+use crate::protocol::KEEPS_FAILURES;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,6 +22,9 @@ Examples:
   ingestd replay --data-dir /data --url https://logs.example.com:9200 --ca ca.pem
 
 The exit code is 0 if no letter is left, and 1 if some are kept.";
+
+/// How long the request in flight may take after a signal.
+const GRACE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -49,38 +57,49 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let letters = DeadLetters::new(&args.data.data_dir, ByteSize(u64::MAX));
     let path = letters.path().display();
-    let Some(claim) = letters.claim().with_context(|| format!("cannot replay {path}"))? else {
+    let Some(_claim) = letters.claim().with_context(|| format!("cannot replay {path}"))? else {
         println!("there are no dead letters in {}", args.data.data_dir.display());
         return Ok(ExitCode::SUCCESS);
     };
-    let tls = TlsSettings { upstream_ca: args.ca, upstream_cert: args.cert, upstream_key: args.key };
-    let remote = Remote::new(&args.url, args.authorization.as_deref(), &tls).context("--url")?;
-    let caller = Caller::with(remote.own_credentials.as_ref()).adding(KEEPS_FAILURES);
-    let server = Output::to_server(remote, args.deadline);
-    let forwarding = Forwarding { caller, params: Vec::new() };
+    let tls = ClientTlsSettings { upstream_ca: args.ca, upstream_cert: args.cert, upstream_key: args.key };
+    let remote = Remote::new(&[args.url], args.authorization.as_deref(), &tls).context("--url")?;
+    let caller = Caller::with(remote.own_credentials()).adding(KEEPS_FAILURES);
+    let (cluster, is_stopped) = (Arc::new(Cluster::new(remote, false)), Arc::new(AtomicBool::new(false)));
     let mut replay = Replay {
         letters: &letters,
-        server: &server,
-        forwarding,
+        server: &Output::new(cluster.clone(), args.deadline),
+        forwarding: Forwarding { caller, params: Vec::new() },
         any_sender: args.any_sender,
-        report: Report::default(),
+        is_stopped: &is_stopped,
+        report: ReplayReport::default(),
     };
 
     tokio::runtime::Runtime::new()?.block_on(async {
         // A wrong address is better told at once than tried until the deadline.
-        let reached = server.cluster().expect("it is a server").authenticate(&replay.forwarding.caller).await;
-        reached.context("cannot use the server at --url")?;
-        for file in claim.set_aside()? {
-            replay.empty(&file).await.with_context(|| format!("cannot replay {}", file.display()))?;
-        }
-        anyhow::Ok(())
+        cluster.authenticate(&replay.forwarding.caller).await.context("cannot use the server at --url")?;
+        let signals = [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?];
+        tokio::spawn(stop_on(signals, is_stopped.clone()));
+        replay.run().await
     })?;
 
-    let Report { delivered, kept, fault } = replay.report;
+    let ReplayReport { delivered, kept, fault } = replay.report;
     println!("{delivered} delivered, {} kept in {path}", kept.values().sum::<u64>());
     kept.iter().for_each(|(cause, count)| println!("{count:>8} {cause}"));
     if let Some(fault) = fault {
         bail!("stopped early: {fault}");
+    } else if is_stopped.load(Relaxed) && !kept.is_empty() {
+        bail!("stopped early by a signal");
     }
     Ok(if kept.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Lets the request in flight finish at the first signal, so that none of its letters is sent twice.
+async fn stop_on([mut interrupt, mut terminate]: [Signal; 2], is_stopped: Arc<AtomicBool>) {
+    let mut either = async || tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} };
+    either().await;
+    is_stopped.store(true, Relaxed);
+    eprintln!("finishing the request in flight; a second signal ends it at once");
+    _ = tokio::time::timeout(GRACE, either()).await;
+    eprintln!("error: stopped early; the next replay goes on from the request that was in flight");
+    std::process::exit(2);
 }

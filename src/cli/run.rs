@@ -3,19 +3,26 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::offline::{Offline, refuse};
 use super::print::{self, RED, paint};
-use crate::catalog::Snapshot;
 use crate::catalog::files::folder_of;
+use crate::catalog::{Snapshot, Stored};
 use crate::error::Error;
-use crate::ingest::profile::Profile;
-use crate::ingest::stream::{Batch, Format, STDIN, Stop, Stream, Watch};
+use crate::inputs::file::{FileEvents, FileOptions, Layout, STDIN};
 use crate::java::regex::{Flags, Regex};
+use crate::outputs::Output;
+use crate::protocol::action::Action;
+use crate::runtime::profile::SharedProfile;
+use crate::runtime::{
+    Acknowledged, Client, Fate, Fault, Format, Pipelines, Reporter, Runtime, Selection, Sender, executor,
+};
 use crate::text::printable::printable;
+use crate::trials::explain::{Explaining, Status};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +44,7 @@ pub struct Args {
     files: Vec<PathBuf>,
     /// What the input holds [default: by the file's name, or else by its first line]
     #[arg(long)]
-    format: Option<Format>,
+    format: Option<Layout>,
     /// Join lines into events; each one starts at a line that matches this
     #[arg(long, value_name = "REGEX", conflicts_with = "format")]
     multiline: Option<String>,
@@ -61,41 +68,50 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (engine, mut pipelines) = args.offline.open()?;
+    let (runtime, mut pipelines) = args.offline.open()?;
     let id = match load(&args, &mut pipelines) {
         Ok(id) => id,
         Err(mistakes) => return refuse(&mistakes),
     };
     let first_line = args.multiline.as_deref().map(|pattern| Regex::java(pattern, Flags::NONE)).transpose();
-    let first_line = first_line.map_err(|error| anyhow::anyhow!("--multiline: {error}"))?;
-    let stream = Stream {
-        engine: &engine,
-        main: pipelines.require(&id)?,
-        others: &pipelines,
-        index: args.index.as_deref(),
-        format: args.format,
-        first_line: first_line.as_ref(),
-        watch: args.explain.then_some(Watch::Explain).or(args.profile.then_some(Watch::Profile)),
-    };
+    let first_line = first_line.map_err(|error| anyhow::anyhow!("--multiline: {error}"))?.map(Arc::new);
     if args.files.iter().any(|file| file == STDIN) && io::stdin().is_terminal() {
         eprintln!("Reading from the terminal: type or paste lines, and end with Ctrl-D.");
     }
+    let (started, progress) = (Instant::now(), progress_bar(&args)?);
+    let (action, bar) = (Action { index: args.index.clone(), ..Action::default() }, progress.clone());
+    let options =
+        FileOptions { layout: args.format, first_line, action, on_progress: Arc::new(move |bytes| bar.inc(bytes)) };
+    let mut run = Run {
+        stored: pipelines.require(&id)?.clone(),
+        pipelines: Pipelines::new(pipelines.into()),
+        profile: args.profile.then(Arc::default),
+        file: String::new(),
+        totals: Totals::default(),
+        progress,
+    };
 
-    let (started, mut totals, progress) = (Instant::now(), Totals::default(), progress_bar(&args)?);
-    let ended = stream.run(&args.files, |batch| {
-        progress.inc(batch.consumed);
-        deliver(batch, &progress, &mut totals)
+    let (executor, output) = (executor()?, Output::stdout()?);
+    let ended = args.files.iter().try_for_each(|file| {
+        run.file = name_of(file);
+        let events = FileEvents::open(file.clone(), options.clone());
+        match args.explain {
+            true => executor.block_on(run.explain(&runtime, events)),
+            false => executor.block_on(run.deliver(&runtime, events, &output)),
+        }
     });
-    progress.finish_and_clear();
-    let mut stderr = anstream::stderr();
+    // A thread may still be waiting for input that will never be needed.
+    executor.shutdown_background();
+    run.progress.finish_and_clear();
+    let (mut stderr, totals) = (anstream::stderr(), run.totals);
     match ended {
         Ok(()) => {}
-        Err(Stop::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(totals.exit_code()),
-        Err(Stop::Output(error)) => anyhow::bail!("cannot write the results: {error}"),
-        Err(Stop::Input(error)) => return refuse(&[error]),
+        Err(Fault::Unwritable(_, error)) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(totals.exit_code()),
+        Err(Fault::Unwritable(_, error)) => anyhow::bail!("cannot write the results: {error}"),
+        Err(fault) => return refuse(&[fault.into_error()]),
     }
-    if args.profile {
-        print::profile(&mut stderr, &totals.profile, &pipelines)?;
+    if let Some(profile) = run.profile {
+        print::profile(&mut stderr, &profile.take(), &run.pipelines.own)?;
     }
     if !args.quiet {
         let advice = if totals.failed > 0 && !args.explain { "; --explain shows why" } else { "" };
@@ -138,17 +154,23 @@ struct Totals {
     events: usize,
     dropped: usize,
     failed: usize,
-    profile: Profile,
 }
 
 impl Totals {
+    fn count(&mut self, format: Format, is_dropped: bool, has_failed: bool) {
+        self.format = Some(format);
+        self.events += 1;
+        self.dropped += usize::from(is_dropped);
+        self.failed += usize::from(has_failed);
+    }
+
     fn exit_code(&self) -> ExitCode {
         ExitCode::from(u8::from(self.failed > 0))
     }
 
     fn summary(&self, started: Instant) -> String {
         let Self { events, dropped, failed, .. } = *self;
-        let read = print::count(events, if self.format == Some(Format::Lines) { "log event" } else { "document" });
+        let read = print::count(events, if self.format == Some(Format::Line) { "log event" } else { "document" });
         let time = started.elapsed();
         let rate = (events as f64 / time.as_secs_f64()) as usize;
         let [kept, dropped, failed, rate] =
@@ -157,33 +179,59 @@ impl Totals {
     }
 }
 
-fn deliver(batch: Batch<'_>, progress: &ProgressBar, totals: &mut Totals) -> io::Result<()> {
-    let (file, mut failures) = (name_of(batch.file), Vec::new());
-    totals.format = Some(batch.format);
-    for part in batch.parts {
-        totals.events += part.events;
-        totals.dropped += part.dropped;
-        totals.failed += part.failures.len();
-        totals.profile.merge(part.profile);
-        io::stdout().write_all(&part.documents)?;
-        if part.explained.is_empty() {
-            failures.extend(part.failures);
-        } else {
+/// The files of one command, on their way through its pipeline.
+struct Run {
+    stored: Arc<Stored>,
+    pipelines: Pipelines,
+    profile: Option<Arc<SharedProfile>>,
+    /// The name of the file at hand.
+    file: String,
+    totals: Totals,
+    progress: ProgressBar,
+}
+
+impl Run {
+    async fn deliver(&mut self, runtime: &Arc<Runtime>, events: FileEvents, output: &Output) -> Result<(), Fault> {
+        let selection = Selection::One(self.pipelines.clone(), self.stored.clone(), self.profile.clone());
+        runtime.deliver(events, selection, output, &Sender::new(Client::COMMAND), self).await
+    }
+
+    async fn explain(&mut self, runtime: &Arc<Runtime>, events: FileEvents) -> Result<(), Fault> {
+        let mut batch =
+            runtime.start(Explaining { stored: self.stored.clone(), pipelines: self.pipelines.clone() }, events);
+        while let Some(finished) = batch.next().await? {
             let mut out = BufWriter::new(anstream::stdout().lock());
-            part.explained.iter().try_for_each(|explained| print::trace(&mut out, &file, explained))?;
-            out.flush()?;
+            for (record, explained) in finished.records.iter().zip(&finished.outcomes) {
+                let status = explained.trace.status;
+                self.totals.count(record.format, status == Status::Dropped, status == Status::Failed);
+                print::trace(&mut out, &self.file, explained).map_err(unwritable)?;
+            }
+            out.flush().map_err(unwritable)?;
         }
+        Ok(())
     }
-    if failures.is_empty() {
-        return Ok(());
-    }
-    progress.suspend(|| {
-        let mut out = BufWriter::new(anstream::stderr().lock());
-        for (line, error) in &failures {
-            writeln!(out, "{} {}", paint(RED, format!("{file}:{line}:")), print::failure_line(error))?;
+}
+
+impl Reporter for Run {
+    async fn report(&mut self, acknowledged: Acknowledged) -> Result<(), Fault> {
+        let mut failures = String::new();
+        for (record, fate) in acknowledged.iter() {
+            self.totals.count(record.format, matches!(fate, Fate::Dropped), matches!(fate, Fate::Failed(_)));
+            if let Fate::Failed(refusal) = fate {
+                let error = self.pipelines.own.place_failure(refusal.error.clone());
+                let place = paint(RED, format!("{}:{}:", self.file, record.number));
+                failures += &format!("{place} {}\n", print::failure_line(&error));
+            }
         }
-        out.flush()
-    })
+        if failures.is_empty() {
+            return Ok(());
+        }
+        self.progress.suspend(|| anstream::stderr().write_all(failures.as_bytes())).map_err(unwritable)
+    }
+}
+
+fn unwritable(error: io::Error) -> Fault {
+    Fault::Unwritable("the terminal".into(), error.into())
 }
 
 fn name_of(file: &Path) -> String {

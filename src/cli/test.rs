@@ -52,8 +52,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(files) => files.concat(),
         Err(error) => return refuse(&[error]),
     };
-    let (engine, blank) = args.offline.open()?;
-    let (mut tester, mut reports) = (Tester::new(&engine, &blank, &args.settings), Vec::new());
+    let (runtime, blank) = args.offline.open()?;
+    let (mut tester, mut reports) = (Tester::new(&runtime, &blank, &args.settings), Vec::new());
     let mut out = BufWriter::new(anstream::stdout().lock());
     for file in &files {
         let report = tester.run(file);

@@ -399,11 +399,6 @@ pub struct Text<'a> {
 }
 
 impl Text<'_> {
-    /// What has been written so far.
-    pub fn as_str(&self) -> &str {
-        &self.buffer
-    }
-
     #[cold]
     fn grow(&mut self, more: usize) -> fmt::Result {
         let (arena, len) = (self.held.arena, self.buffer.len() + more);

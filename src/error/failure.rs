@@ -101,6 +101,12 @@ impl From<fmt::Error> for Failure<'_> {
     }
 }
 
+impl From<Failure<'_>> for Error {
+    fn from(failure: Failure<'_>) -> Self {
+        failure.to_error()
+    }
+}
+
 impl fmt::Debug for Failure<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_error().fmt(out)

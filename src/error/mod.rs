@@ -38,6 +38,18 @@ impl Error {
         Self(Box::new(Inner { kind, status, reason, details: Map::new(), cause: None, suppressed: Vec::new() }))
     }
 
+    /// An error that another server has reported as `json`, with `status`.
+    pub fn from_json(status: u16, json: Value) -> Self {
+        let mut details = match json {
+            Value::Object(details) if details.get("type").is_some_and(Value::is_string) => details,
+            other => return Self::of_type("upstream_exception", status, format!("[{status}] {other}")),
+        };
+        let mut text = |name| details.shift_remove(name).and_then(|text| Some(text.as_str()?.to_owned()));
+        let mut error = Self::of_type(text("type").unwrap_or_default(), status, text("reason").unwrap_or_default());
+        error.0.details = details;
+        error
+    }
+
     /// A `parse_exception`: a definition or a request is malformed.
     pub fn parse(reason: impl Into<String>) -> Self {
         Self::new(Exception::PARSE, reason)
@@ -146,6 +158,38 @@ impl Error {
             json.insert("suppressed".into(), self.0.suppressed.iter().map(Self::to_json).collect());
         }
         json.into()
+    }
+
+    /// [`Error::to_json`] for those who may not read scripts, which can hold keys.
+    pub fn to_json_without_scripts(&self) -> Value {
+        fn strip(json: &mut Value) {
+            match json {
+                Value::Array(items) => items.iter_mut().for_each(strip),
+                Value::Object(fields) => fields.retain(|name, value| {
+                    strip(value);
+                    !matches!(name.as_str(), "script" | "script_stack")
+                }),
+                _ => {}
+            }
+        }
+        let mut json = self.to_json();
+        strip(&mut json);
+        json
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn size(&self) -> usize {
+        fn of_value(value: &Value) -> usize {
+            let inside = match value {
+                Value::String(text) => text.len(),
+                Value::Array(items) => items.iter().map(of_value).sum(),
+                Value::Object(fields) => fields.values().map(of_value).sum(),
+                _ => 0,
+            };
+            2 * size_of::<Value>() + inside
+        }
+        let of_one = |error: &Self| error.reason().len() + error.0.details.values().map(of_value).sum::<usize>();
+        self.chain().map(|error| size_of::<Inner>() + of_one(error)).sum()
     }
 
     /// The form in a failed request or simulated document, which starts with `root_cause`.

@@ -21,6 +21,7 @@ mod syntax;
 mod types;
 
 pub use self::check::Check;
+#[cfg(test)]
 pub use self::library::reference;
 pub use self::object::Object;
 pub use self::remark::{Remark, Remarks};

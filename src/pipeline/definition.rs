@@ -16,6 +16,7 @@ pub struct Definition(pub Map<String, Json>);
 
 /// The keys of a definition.
 #[derive(Deserialize, JsonSchema)]
+#[expect(dead_code, reason = "some keys are only checked, and described in the schema")]
 pub struct PipelineOptions {
     /// The steps, in order.
     pub(super) processors: Vec<Json>,

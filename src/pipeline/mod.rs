@@ -24,7 +24,7 @@ pub use self::env::{Env, Note, NoteKind, Toolkit};
 pub use self::field_step::{TextTransform, Transform};
 pub use self::lenient::unless_missing;
 pub use self::observer::{Observer, Outcome};
-pub use self::options::{NoOptions, OneOrMany, Options, wrong_kind, yes};
+pub use self::options::{NoOptions, OneOrMany, Options, yes};
 pub use self::run::Run;
 pub use self::script_source::ScriptSource;
 pub use self::spec::{Dialect, Example, Spec};

@@ -53,6 +53,7 @@ pub struct Spec {
     pub name: &'static str,
     pub dialect: Dialect,
     /// What kind of job it does, which groups the reference.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a test renders the reference"))]
     pub purpose: &'static str,
     /// Markdown; the first sentence is the summary.
     pub doc: &'static str,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use crate::catalog::Snapshot;
-use crate::ingest::profile::Profile;
 use crate::pipeline::StepInfo;
+use crate::runtime::profile::Profile;
 
 /// The steps of all pipelines under test. Several files may test one pipeline, each compiling it anew.
 #[derive(Default)]

@@ -9,6 +9,7 @@ mod package;
 mod suite;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use self::coverage::Coverage;
@@ -17,11 +18,11 @@ pub use self::judge::Difference;
 use self::suite::{Actual, Suite};
 use crate::catalog::Snapshot;
 use crate::error::Error;
-use crate::ingest::Engine;
+use crate::runtime::Runtime;
 
 /// Runs test files, one after another.
 pub struct Tester<'t> {
-    engine: &'t Engine,
+    runtime: &'t Arc<Runtime>,
     /// The resources, and no pipelines.
     blank: &'t Snapshot,
     settings: &'t TestSettings,
@@ -80,8 +81,8 @@ impl FileReport {
 
 impl<'t> Tester<'t> {
     /// `blank` has the resources that pipelines are compiled with.
-    pub fn new(engine: &'t Engine, blank: &'t Snapshot, settings: &'t TestSettings) -> Self {
-        Self { engine, blank, settings, data_stream: None, coverage: Coverage::default() }
+    pub fn new(runtime: &'t Arc<Runtime>, blank: &'t Snapshot, settings: &'t TestSettings) -> Self {
+        Self { runtime, blank, settings, data_stream: None, coverage: Coverage::default() }
     }
 
     /// Runs the tests of one file.
@@ -112,7 +113,8 @@ impl<'t> Tester<'t> {
             return Ok(());
         }
         suite.ignored.extend_from_slice(&self.settings.ignore);
-        let (actuals, profile) = suite.run(self.engine);
+        let suite = Arc::new(suite);
+        let (actuals, profile) = suite.run(self.runtime).map_err(|error| vec![error])?;
         self.coverage.add(&profile, &suite.pipelines);
 
         let mut changed = Vec::new();

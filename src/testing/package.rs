@@ -12,7 +12,7 @@ use crate::catalog::files::{folder_of, pipeline_files};
 use crate::catalog::{Snapshot, Source, in_file, io_error};
 use crate::document::{Constant, FieldPath};
 use crate::error::{Error, ForOption};
-use crate::ingest::stream::{Format, Next, Splitter};
+use crate::inputs::file::{Layout, Next, Splitter};
 use crate::java::regex::{Flags, Regex};
 use crate::text::config_text::without_bom;
 
@@ -121,7 +121,7 @@ fn events(path: &Path, multiline: Option<Multiline>) -> Result<Vec<(Option<usize
     }
     let first_line = multiline.map(|multiline| Regex::java(&multiline.first_line_pattern, Flags::NONE));
     let first_line = first_line.transpose().for_option("first_line_pattern")?;
-    let mut splitter = Splitter::new(Some(Format::Lines), first_line.as_ref()).keeping_blank_lines();
+    let mut splitter = Splitter::new(Some(Layout::Lines), first_line.map(Into::into)).keeping_blank_lines();
     splitter.push(&std::fs::read(path).map_err(|error| io_error(path, &error))?);
     let events = splitter.events(Next::End)?.into_iter();
     Ok(events

@@ -6,13 +6,14 @@ use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use crate::catalog::{Snapshot, Stored};
-use crate::document::{Arena, Constant, Document, FieldPath, Metadata, json};
-use crate::error::{Error, Failure};
-use crate::ingest::profile::Profile;
-use crate::ingest::{Engine, Input, run_pipeline};
+use crate::document::{Constant, Document, FieldPath, Metadata, json};
+use crate::error::{Error, Exception};
 use crate::java::regex::Regex;
 use crate::java::time::{Zone, ZonedDateTime};
 use crate::pipeline::Flow;
+use crate::protocol::action::Action;
+use crate::runtime::profile::{Profile, SharedProfile};
+use crate::runtime::{Context, Fault, Format, Job, Pipelines, Record, Runtime, Texts, executor};
 
 pub(super) struct Suite {
     pub main: Arc<Stored>,
@@ -72,44 +73,53 @@ impl Suite {
     }
 
     /// The result of each case, and the steps that they reached.
-    pub fn run(&self, engine: &Engine) -> (Vec<Actual>, Profile) {
-        let parts = engine.map_chunks(&self.cases, |cases, worker| {
-            let mut profile = Profile::default();
-            let actual = |case: &Case| {
-                let Some(input) = &case.input else { return Actual::NoInput };
-                let ran = worker.document(|arena, now| {
-                    self.run_one(input, arena, now, &mut profile).map_err(|failure| failure.to_error())
-                });
-                ran.unwrap_or_else(|error| Actual::Failed(self.pipelines.place_failure(error)))
-            };
-            (cases.iter().map(actual).collect::<Vec<_>>(), profile)
-        });
-        let (mut actuals, mut profile) = (Vec::new(), Profile::default());
-        for (some_actuals, some_profile) in parts {
-            actuals.extend(some_actuals);
-            profile.merge(some_profile);
+    pub fn run(self: &Arc<Self>, runtime: &Arc<Runtime>) -> Result<(Vec<Actual>, Profile), Error> {
+        let executor = executor().map_err(|error| Error::new(Exception::RUNTIME, error.to_string()))?;
+        let pipelines = Pipelines::new(self.pipelines.clone().into());
+        let inputs =
+            Texts::new(self.cases.iter().filter_map(|case| case.input.as_ref()), Format::Json, Action::default());
+        let mut batch =
+            runtime.start(SuiteRun { suite: self.clone(), pipelines, profile: SharedProfile::default() }, inputs);
+        let mut ran = Vec::new();
+        while let Some(finished) = executor.block_on(batch.next()).map_err(Fault::into_error)? {
+            ran.extend(finished.outcomes);
         }
-        (actuals, profile)
+        let mut ran = ran.into_iter();
+        let actual = |case: &Case| case.input.as_ref().and_then(|_| ran.next()).unwrap_or(Actual::NoInput);
+        Ok((self.cases.iter().map(actual).collect(), batch.job().profile.take()))
+    }
+}
+
+struct SuiteRun {
+    suite: Arc<Suite>,
+    pipelines: Pipelines,
+    profile: SharedProfile,
+}
+
+impl Job for SuiteRun {
+    type Outcome = Actual;
+
+    fn pipelines(&self) -> &Pipelines {
+        &self.pipelines
     }
 
-    fn run_one<'a>(
-        &'a self,
-        input: &'a str,
-        arena: &'a Arena,
-        now: ZonedDateTime,
-        profile: &mut Profile,
-    ) -> Result<Actual, Failure<'a>> {
-        let now = self.now.map_or(now, |time| ZonedDateTime::from_timestamp(time, Zone::UTC));
-        let (source, index) = (Input::Json(input.as_bytes()).source(arena)?, self.index.as_deref());
+    fn run<'a>(&'a self, record: Record<'a>, context: Context<'a, '_>, _: &mut Vec<u8>) -> Result<Actual, Error> {
+        let (suite, arena) = (&*self.suite, context.arena);
+        let now = suite.now.map_or(context.now, |time| ZonedDateTime::from_timestamp(time, Zone::UTC));
+        let (source, index) = (record.source(arena)?, suite.index.as_deref());
         let given = index.map(|_| Metadata::take_from(source)).transpose()?;
         let metadata = given.map(|given| Metadata { index, id: given.id.or(Some("_id")), ..given });
         let doc = Document::new(source, &metadata.unwrap_or_default(), now)?;
-        self.fields.iter().try_for_each(|(field, value)| doc.set(field, value.to_value(arena)))?;
-        if run_pipeline(&doc, &self.main.pipeline, &self.pipelines, Some(profile))? == Flow::Drop {
+        suite.fields.iter().try_for_each(|(field, value)| doc.set(field, value.to_value(arena)))?;
+        if context.run_pipeline(&doc, &suite.main.pipeline, Some(&mut *self.profile.of_this_thread()))? == Flow::Drop {
             return Ok(Actual::Dropped);
         } else if index.is_some() {
             Metadata::take_from(doc.root())?;
         }
-        json::to_raw(doc.root().into(), arena).map(Actual::Document)
+        Ok(Actual::Document(json::to_raw(doc.root().into(), arena)?))
+    }
+
+    fn fail(&self, _: Record<'_>, error: Error, _: &mut Vec<u8>) -> Actual {
+        Actual::Failed(self.suite.pipelines.place_failure(error))
     }
 }

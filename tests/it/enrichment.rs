@@ -1,8 +1,6 @@
 //! `geoip`, `enrich`, `lookup` and `user_agent` on files that the tests write.
 
-use ingestd::catalog::Snapshot;
-use ingestd::pipeline::Example;
-use ingestd::resources::Resources;
+use ingestd::Example;
 use serde_json::{Value, json};
 
 /// Runs one processor with `files` in every folder, and gives the document's `out`.
@@ -13,10 +11,10 @@ fn run(files: &[(&str, &[u8])], policies: Value, name: &str, options: Value, inp
     }
     let path = folder.path();
     let settings = json!({"geoip_dir": path, "tables_dir": path, "user_agent_dir": path, "enrich_policies": policies});
-    let resources = Resources::open(&serde_json::from_value(settings).unwrap()).map_err(|error| error.to_string())?;
+    let mut ingest = crate::examples::with_resources(&serde_json::from_value(settings).unwrap())?;
     let example =
         Example { title: "", options: options.to_string().leak(), input: input.to_string().leak(), expect: Ok("") };
-    crate::examples::run(name, &example, &Snapshot::new(resources)).map(|doc| doc["out"].clone())
+    crate::examples::run(name, &example, &mut ingest).map(|doc| doc["out"].clone())
 }
 
 #[track_caller]

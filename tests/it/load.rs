@@ -103,10 +103,11 @@ fn many_more_senders_than_fit_are_all_served_in_turn() {
 
 #[test]
 fn a_full_server_makes_large_requests_try_again_and_serves_small_ones() {
-    let server = Server::start(&[&PATIENT[..], &["--max-in-flight", "400KiB", "--max-wait", "50ms"]].concat());
-    let _holds_nothing = begin(&server, 300, 1);
-    let mut holder = begin(&server, 300, 100);
-    eventually("the room to be taken", || server.metric("in_flight_bytes") == (300 * KIB) as f64);
+    let (_unread, output) = std::io::pipe().unwrap();
+    let args = [&PATIENT[..], &["--max-in-flight", "600KiB", "--max-wait", "50ms"]].concat();
+    let server = Server::start_writing_to(output, tempfile::tempdir().unwrap(), &args);
+    let _held_up_by_the_output = begin(&server, 300, 300);
+    eventually("the room to be taken", || server.metric("in_flight_bytes") > (300 * KIB) as f64);
 
     for request in in_every_form(&server, &batch(80)) {
         assert!(request.header("accept-encoding", "gzip").send().is_err(), "a status would make a shipper drop it");
@@ -114,12 +115,19 @@ fn a_full_server_makes_large_requests_try_again_and_serves_small_ones() {
     let by_hand = server.request("POST", "/logs/_bulk").header("user-agent", "curl/8").body(batch(80)).send().unwrap();
     assert_eq!(by_hand.headers()["connection"], "close");
     assert!(by_hand.status() == 503 && by_hand.text().unwrap().contains("--max-in-flight"));
-    assert_eq!(server.call("POST", "/logs/_doc", &json!({"a": 1})).0, 201);
     assert_eq!(server.metric("http_requests_turned_away_total"), 7.0);
+    server.put_pipeline("large", &json!({"description": "x".repeat(500 * KIB), "processors": []}));
+    assert_eq!(server.call("POST", "/_ingest/pipeline/large/_run", &json!({"a": 1})), (200, json!({"doc": {"a": 1}})));
+}
 
-    holder.write_all(&batch(200)).unwrap();
-    assert!(rest_of(holder).starts_with("HTTP/1.1 200"));
-    assert_eq!(delivered(&server), 301);
+#[test]
+fn senders_that_stall_make_way_for_those_that_wait() {
+    let server = Server::start(&[&PATIENT[..], &["--max-in-flight", "2MiB", "--max-wait", "10m"]].concat());
+    let _hold_nothing = [(); 20].map(|()| begin(&server, 100_000, 8));
+    let stalled = begin(&server, 100_000, 200);
+    eventually("the room to be taken", || server.metric("in_flight_bytes") == (1024 * KIB) as f64);
+    assert!(rest_of(begin(&server, 100, 100)).starts_with("HTTP/1.1 200"));
+    assert_eq!((rest_of(stalled), delivered(&server)), (String::new(), 100));
 }
 
 #[test]
@@ -151,15 +159,39 @@ fn a_client_that_does_not_read_its_answer_is_cut_off() {
 }
 
 #[test]
-fn connections_beyond_the_cap_wait_their_turn() {
-    let server = Server::start(&[&PATIENT[..], &["--max-connections", "1"]].concat());
-    let (mut first, mut second) = (connect(&server), begin(&server, 1, 1));
-    second.set_read_timeout(Some(Duration::from_millis(200))).unwrap();
-    assert!(second.read(&mut [0]).is_err() && delivered(&server) == 0);
-    first.write_all(b"GET / HTTP/1.1\r\n\r\n").unwrap();
-    assert!(rest_of(first).contains("connection: close"));
-    second.set_read_timeout(None).unwrap();
-    assert!(rest_of(second).starts_with("HTTP/1.1 200"));
+fn idle_and_stalled_connections_make_way_for_new_ones() {
+    let server = Server::start(&[&PATIENT[..], &["--max-connections", "10"]].concat());
+    let mut quiet: Vec<_> =
+        (0..300).map(|n| if n % 2 == 0 { connect(&server) } else { begin(&server, 2, 1) }).collect();
+    assert_eq!(server.request("GET", "/_health/live").send().unwrap().status(), 200);
+    assert!(rest_of(begin(&server, 1, 1)).starts_with("HTTP/1.1 200"));
+    assert_eq!(rest_of(quiet.remove(0)), "");
+}
+
+#[test]
+fn work_ends_when_its_sender_goes_and_holds_up_nobody_meanwhile() {
+    let mut server = Server::start(&["--threads", "1", "--document-time", "100ms"]);
+    let endless =
+        json!({"script": "for (int i = 0; i < 900000; i++) { for (int j = 0; j < 900000; j++) { ctx.j = j } }"});
+    server.put_pipeline("slow", &endless);
+    // Each batch is hours of work.
+    let body = "{\"index\":{}}\n{}\n".repeat(50_000);
+    let senders = [(); 6].map(|()| {
+        let mut stream = connect(&server);
+        write!(stream, "POST /logs/_bulk?pipeline=slow HTTP/1.1\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+            .unwrap();
+        stream
+    });
+    eventually("the work to begin", || server.metric(r#"pipeline_documents_total{pipeline="slow"}"#) > 6.0);
+    assert!(rest_of(begin(&server, 100, 100)).starts_with("HTTP/1.1 200"));
+    assert_eq!(server.call("POST", "/logs/_doc", &json!({})).0, 201);
+    server.put_pipeline("other", &endless);
+
+    drop(senders);
+    eventually("their memory to be free", || server.metric("in_flight_bytes") == 0.0);
+    server.signal(Signal::TERM);
+    assert!(server.wait().success());
+    assert_eq!(delivered(&server), 101);
 }
 
 #[test]

@@ -46,16 +46,3 @@ fn every_script_gives_its_answer() {
     }
     assert!(count > 0 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
-
-#[test]
-fn the_library_reference_is_current() {
-    const HEAD: &str = "# The Painless library
-
-<!-- Generated: run `UPDATE_DOCS=1 cargo test`. -->
-
-Every class that a [script](painless.md) can name. The numbers after a method are how many arguments it takes, and `new`
-is a constructor. A class also has the methods of the interfaces that it implements: a `String` those of `CharSequence`,
-a `List` those of `Collection` and `Iterable`, and every date and time those of `Temporal` and `TemporalAccessor`.
-";
-    crate::generated::assert_current("docs/painless-library.md", &(HEAD.to_owned() + &ingestd::painless::reference()));
-}

@@ -1,14 +1,14 @@
 //! The tables and policies in `config/`, which the examples of `lookup` and `enrich` use.
 
-use ingestd::resources::Resources;
+use ingestd::ResourceSettings;
 use serde_json::json;
 
-pub fn samples() -> Resources {
+pub fn samples() -> ResourceSettings {
     let policies = json!([
         {"name": "users", "type": "match", "file": "users.csv", "match_field": "email", "enrich_fields": ["name", "team.name"]},
         {"name": "networks", "type": "range", "file": "networks.csv", "match_field": "network", "enrich_fields": ["zone"]},
     ]);
     let settings =
         json!({"tables_dir": concat!(env!("CARGO_MANIFEST_DIR"), "/config/tables"), "enrich_policies": policies});
-    Resources::open(&serde_json::from_value(settings).unwrap()).unwrap()
+    serde_json::from_value(settings).unwrap()
 }

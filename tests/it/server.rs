@@ -121,6 +121,14 @@ impl Server {
         kib.unwrap().trim().parse::<usize>().unwrap() << 10
     }
 
+    /// A figure of its memory, such as `VmHWM`, in MiB.
+    #[cfg(target_os = "linux")]
+    pub fn memory(&self, figure: &str) -> usize {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        let line = status.lines().find(|line| line.starts_with(figure)).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap() / 1024
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
     }

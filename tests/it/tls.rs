@@ -63,7 +63,7 @@ fn https_is_served_and_a_renewed_certificate_is_taken_on_sighup() {
 
     std::fs::write(server.path("key.pem"), "half written").unwrap();
     server.signal(Signal::HUP);
-    eventually("the complaint", || server.log().contains("the old certificate keeps serving"));
+    eventually("the complaint", || server.log().contains("the old version keeps serving"));
     assert_eq!(old.get(&server, "/", None), Some(200));
     new.equip(server.folder.path());
     server.signal(Signal::HUP);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{BOLD, DIM, paint, step_name, time};
 use crate::catalog::Snapshot;
-use crate::ingest::profile::Profile;
+use crate::runtime::profile::Profile;
 use crate::text::printable::printable;
 
 /// Writes a table of the steps that were reached, the slowest first.

@@ -10,10 +10,10 @@ use serde_json::Value as Json;
 use super::mistake::step_at_fault;
 use super::{BOLD, DIM, GREEN, RED, YELLOW, around, blank, excerpt, failure_line, paint, step_name, time};
 use crate::error::Error;
-use crate::ingest::explain::{Status, TracedStep};
-use crate::ingest::stream::Explained;
 use crate::text::json_diff::Change;
 use crate::text::printable::printable;
+use crate::trials::explain::Explained;
+use crate::trials::explain::{Status, TracedStep};
 
 /// Writes what each step did to one event of `file`.
 pub fn trace(out: &mut impl Write, file: &str, Explained { line, trace, document }: &Explained) -> io::Result<()> {

@@ -12,11 +12,10 @@ mod split;
 mod tests;
 mod write;
 
-pub use self::error::SyntaxError;
 pub use self::plain::is_plain;
 pub use self::read::{Reader, read};
-pub use self::split::split_objects;
-pub use self::write::{escape, to_raw, to_serde, write, write_in_java_order, write_str, write_str_and};
+pub use self::split::{split_objects, visit_objects};
+pub use self::write::{escape, to_raw, to_serde, write, write_in_java_order, write_str_and};
 
 /// Objects that are nested deeper are never copied as they came, so that a copy cannot hide too deep a document.
 const MAX_COPIED_DEPTH: usize = 32;

@@ -12,6 +12,12 @@ const EVEN: u64 = 0x5555_5555_5555_5555;
 /// The objects in the array that the object `text` has under `key`, and the range that they cover. `None` if it has
 /// no such array, or anything else stands in that. Their insides are not checked.
 pub fn split_objects<'t>(text: &'t str, key: &str) -> Option<(Vec<&'t str>, Range<usize>)> {
+    let mut objects = Vec::new();
+    visit_objects(text, key, |object| objects.push(&text[object])).map(|range| (objects, range))
+}
+
+/// [`split_objects`] that tells `visit` where each object stands, instead of collecting them.
+pub fn visit_objects(text: &str, key: &str, mut visit: impl FnMut(Range<usize>)) -> Option<Range<usize>> {
     let is_after_key = |at: usize| {
         let quoted = text[..at].trim_ascii_end().strip_suffix(':')?.trim_ascii_end();
         let before = quoted.strip_suffix('"')?.strip_suffix(key)?.strip_suffix('"')?;
@@ -23,16 +29,16 @@ pub fn split_objects<'t>(text: &'t str, key: &str) -> Option<(Vec<&'t str>, Rang
         depth
     };
     let opening = brackets.find(|&at| step(at) == 2 && text[at..].starts_with('[') && is_after_key(at).is_some())?;
-    let (mut objects, mut end) = (Vec::new(), opening + 1);
+    let mut end = opening + 1;
     loop {
         let start = brackets.next()?;
-        match (text[end..start].trim_ascii(), objects.is_empty(), text.as_bytes()[start]) {
-            ("", _, b']') => return Some((objects, opening + 1..start)),
+        match (text[end..start].trim_ascii(), end == opening + 1, text.as_bytes()[start]) {
+            ("", _, b']') => return Some(opening + 1..start),
             ("", true, b'{') | (",", false, b'{') => step(start),
             _ => return None,
         };
         end = brackets.find(|&at| step(at) == 2)? + 1;
-        objects.push(&text[start..end]);
+        visit(start..end);
     }
 }
 

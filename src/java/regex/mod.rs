@@ -121,12 +121,6 @@ impl Regex {
         &self.source
     }
 
-    /// The text, if the pattern matches nothing else.
-    pub fn as_literal(&self) -> Option<&str> {
-        let Shortcut::Literal(finder) = &self.shortcut else { return None };
-        str::from_utf8(finder.needle()).ok()
-    }
-
     /// The number of groups, not counting the whole match.
     pub fn group_count(&self) -> usize {
         self.groups.len()

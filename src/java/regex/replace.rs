@@ -104,17 +104,8 @@ impl Regex {
         Ok((group, name.len() + "{}".len()))
     }
 
-    /// Writes the text with every match replaced. Without a match it writes nothing and returns `false`.
-    pub fn replace_all(&self, text: &str, with: &Replacement, out: &mut impl Write) -> Result<bool, ReplaceError> {
-        self.replace_with(text, usize::MAX, out, |captures, out| Ok(with.expand(captures, out)?))
-    }
-
-    /// Writes the text with its first match replaced. Without a match it writes nothing and returns `false`.
-    pub fn replace_first(&self, text: &str, with: &Replacement, out: &mut impl Write) -> Result<bool, ReplaceError> {
-        self.replace_with(text, 1, out, |captures, out| Ok(with.expand(captures, out)?))
-    }
-
-    /// Like `replace_all` for the first `limit` matches, with a function that writes each replacement.
+    /// Writes the text with its first `limit` matches replaced by what `replace` writes. Without a match it writes
+    /// nothing and returns `false`.
     pub fn replace_with<'t, W: Write, E: From<GaveUp> + From<fmt::Error>>(
         &self,
         text: &'t str,

@@ -12,7 +12,7 @@ fn java(pattern: &str) -> Regex {
 /// The text with each match in angle brackets.
 fn marked(regex: &Regex, text: &str) -> String {
     let mut out = String::new();
-    let matched = regex.replace_all(text, &regex.replacement("<$0>").unwrap(), &mut out).unwrap();
+    let matched = replace(regex, text, usize::MAX, "<$0>", &mut out);
     if matched { out } else { text.to_owned() }
 }
 
@@ -140,7 +140,7 @@ fn splits_as_java_does() {
 fn reads_replacement_strings() {
     let regex = java("(?<first>a)(b)?");
     let mut out = String::new();
-    assert!(regex.replace_first("xaa", &regex.replacement(r"${first}$2$10\$\é").unwrap(), &mut out).unwrap());
+    assert!(replace(&regex, "xaa", 1, r"${first}$2$10\$\é", &mut out));
     assert_eq!(out, "xaa0$éa");
     let errors = ["$3", "${x}", "$x", "\\"].map(|text| regex.replacement(text).unwrap_err().to_string());
     assert_eq!(
@@ -194,4 +194,9 @@ proptest! {
         };
         prop_assert_eq!(spans(true), spans(false));
     }
+}
+
+fn replace(regex: &Regex, text: &str, limit: usize, with: &str, out: &mut String) -> bool {
+    let with = regex.replacement(with).unwrap();
+    regex.replace_with(text, limit, out, |captures, out| Ok::<_, ReplaceError>(with.expand(captures, out)?)).unwrap()
 }

@@ -88,11 +88,6 @@ impl Locale {
         Some(Self { language, country: country.map(|letters| letters.map(|letter| letter.to_ascii_uppercase())) })
     }
 
-    /// The code of its language.
-    pub fn language(self) -> &'static str {
-        self.language.code
-    }
-
     /// The code of its country, or nothing.
     pub fn country(&self) -> &str {
         self.country.as_ref().and_then(|letters| str::from_utf8(letters).ok()).unwrap_or_default()

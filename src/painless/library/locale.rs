@@ -25,11 +25,6 @@ impl<'a> Locale<'a> {
         date::Locale::new(self.language, self.country).unwrap_or(date::Locale::ROOT)
     }
 
-    /// The code of its language.
-    pub fn language(self) -> &'a str {
-        self.language
-    }
-
     /// Whether `İ` is the capital of `i`, as in Turkish.
     pub fn dots_capital_i(self) -> bool {
         matches!(self.language, "tr" | "az")

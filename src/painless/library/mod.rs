@@ -37,6 +37,7 @@ mod overloads;
 pub mod pattern;
 mod processors;
 pub mod random;
+#[cfg(test)]
 mod reference;
 mod registry;
 mod set;
@@ -55,6 +56,7 @@ pub mod utf16;
 mod uuid;
 
 pub use self::overloads::Overloads;
+#[cfg(test)]
 pub use self::reference::reference;
 pub use self::registry::{Library, Member, Prepared, Role};
 use super::types::Class;

@@ -126,6 +126,7 @@ impl Library {
     }
 
     /// Every class, once for each of its names.
+    #[cfg(test)]
     pub fn classes(&self) -> impl Iterator<Item = &'static Class> {
         self.classes.values().copied()
     }

@@ -5,7 +5,7 @@ use std::net::TcpStream;
 
 use serde_json::{Value, json};
 
-use super::{NDJSON, batch, each, letters, ndjson, numeric, output, send, with_envelopes};
+use super::{NDJSON, NONE, batch, each, letters, ndjson, numeric, output, send, with_envelopes};
 use crate::server::Server;
 
 #[test]
@@ -78,7 +78,11 @@ fn the_filters_of_filebeat_and_opentelemetry_leave_what_they_read() {
     );
     assert_eq!(
         answer("items.*._index,items.*.failure_store,items.*.error.type"),
-        r#"{"items":[{"index":{"_index":"logs"}},{"index":{"_index":"logs","error":{"type":"illegal_argument_exception"}}}]}"#
+        r#"{"items":[{"index":{"_index":"logs"}},{"index":{"_index":"logs","failure_store":"used"}}]}"#
+    );
+    assert_eq!(
+        answer("items.*.error.type"),
+        r#"{"items":[{"index":{"error":{"type":"illegal_argument_exception"}}}]}"#
     );
     assert_eq!(answer("nothing"), "{}");
 }
@@ -86,15 +90,13 @@ fn the_filters_of_filebeat_and_opentelemetry_leave_what_they_read() {
 #[test]
 fn a_malformed_request_is_refused_whole_and_nothing_of_it_is_written() {
     let server = Server::start(&[]);
-    let long_id = json!({"index": {"_index": "a", "_id": "x".repeat(513)}}).to_string();
+    let (far_down, too_long) =
+        (batch(vec!["x".repeat(1 << 20); 3]) + "[]", json!({"index": {"_id": "x".repeat(1 << 20)}}).to_string());
     for (action, says) in [
         ("{\"index\":", "Malformed action/metadata line [3]"),
         (r#"{"upsert":{}}"#, "but found [upsert]"),
-        (r#"{"index":{"_index":"a","colour":1}}"#, "unknown parameter [colour]"),
-        (r#"{"index":{}}"#, "index is missing"),
-        (r#"{"update":{"_index":"a"}}"#, "id is missing"),
-        (r#"{"index":{"_index":"a","pipeline":""}}"#, "pipeline cannot be an empty string"),
-        (&long_id, "is too long"),
+        (&far_down, "Malformed action/metadata line [9]"),
+        (&too_long, "it is longer than [1048576] bytes"),
     ] {
         let (status, answer) = server.send("POST", "/_bulk", NDJSON, format!("{}{action}\n{{}}\n", batch([1])));
         assert!(status == 400 && answer.contains(says), "{action}: {answer}");
@@ -125,6 +127,54 @@ fn an_item_that_cannot_be_stored_fails_alone() {
     assert_eq!(items[0]["error"]["type"], "invalid_index_name_exception");
     assert_eq!(items[2]["error"]["reason"], "this output only appends, so it cannot carry out [delete]");
     assert_eq!(output(&server), [json!({"n": 1})]);
+}
+
+#[test]
+fn a_mistake_in_an_action_fails_its_item_alone() {
+    let server = Server::start(&[]);
+    let mistakes = [
+        (json!({"index": {"_index": "a", "colour": 1}}), "unknown parameter [colour]"),
+        (json!({"index": {}}), "index is missing"),
+        (json!({"update": {"_index": "a"}}), "id is missing"),
+        (json!({"index": {"_index": "a", "pipeline": ""}}), "pipeline cannot be an empty string"),
+        (json!({"index": {"_index": "a", "version": "x"}}), "expected a number for field [version]"),
+        (json!({"index": {"_index": "a", "_id": "x".repeat(513)}}), "is too long"),
+    ];
+    for (action, says) in &mistakes {
+        let items = send(&server, "/_bulk", format!("{}{action}\n{{}}\n{}", batch([1]), batch([2])));
+        assert_eq!(each(&items, "/status"), json!([201, 400, 201]), "{action}");
+        assert!(items[1]["error"]["reason"].as_str().unwrap().contains(says), "{items:?}");
+    }
+    assert_eq!((output(&server).len(), letters(&server).len()), (2 * mistakes.len(), mistakes.len()));
+}
+
+#[test]
+fn what_elasticsearch_takes_is_taken() {
+    let server = with_envelopes(&["--index-pipelines", "{pattern: '*', final_pipeline: last}"]);
+    ["p", "last"].into_iter().for_each(|id| server.put_pipeline(id, &numeric()));
+    assert_eq!(server.call("PUT", "/logs/_aliases/Current", NONE).0, 200);
+    let action =
+        json!({"index": {"_index": "Current", "pipeline": null, "dynamic_template_params": {}}, "attempts": 0});
+    let items =
+        send(&server, "/_bulk?pipeline=p&list_executed_pipelines=true&format=json", ndjson(&[action, json!({"n": 1})]));
+    assert_eq!([&items[0]["status"], &items[0]["executed_pipelines"]], [&json!(201), &json!(["p", "last"])]);
+    for (method, path) in
+        [("POST", "/_refresh"), ("GET", "/logs,b/_refresh"), ("POST", "/logs/_flush"), ("GET", "/_cluster/health/logs")]
+    {
+        assert_eq!(server.call(method, path, NONE).0, 200, "{path}");
+    }
+    let created = server.request("PUT", "/logs/_doc/a%2Fb").json(&json!({"n": 1})).send().unwrap();
+    assert_eq!(created.headers()["location"], "/logs/_doc/a%2Fb");
+}
+
+#[test]
+fn a_batch_of_several_pipelines_keeps_its_order_in_the_answer_and_the_output() {
+    let server = Server::start(&["--threads", "4"]);
+    (0..5).for_each(|id| server.put_pipeline(&id.to_string(), &json!([{"set": {"field": "by", "value": id}}])));
+    let lines = (0..20_000).flat_map(|n| [json!({"index": {"_id": n, "pipeline": n * 7 % 5}}), json!({"n": n})]);
+    let items = send(&server, "/logs/_bulk", ndjson(&lines.collect::<Vec<_>>()));
+    assert!(each(&items, "/_id") == (0..20_000).map(|n| n.to_string()).collect::<Value>());
+    assert!(output(&server) == (0..20_000).map(|n| json!({"n": n, "by": n * 7 % 5})).collect::<Vec<_>>());
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn bytes_that_are_not_utf8_are_replaced_in_a_log_line() {
 
 #[test]
 fn a_full_file_fails_the_request_before_any_of_it_is_delivered() {
-    let server = Server::start(&["--dead-letter-size", "600B"]);
+    let server = Server::start(&["--dead-letter-size", "300B"]);
     server.put_pipeline("p", &numeric());
     send(&server, "/_bulk?pipeline=p", batch(["x"]));
     assert!(fails_whole(&server, "/_bulk?pipeline=p", &batch(["1", "y"])).contains("it is full"));

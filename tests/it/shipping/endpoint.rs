@@ -54,3 +54,32 @@ fn a_wrong_address_or_password_leaves_the_batch_with_the_shipper() {
     }
     assert!(letters(&server).is_empty());
 }
+
+#[test]
+fn a_batch_with_many_bad_lines_takes_as_long_as_it_needs_and_each_good_line_arrives_once() {
+    let endpoint = Upstream::start();
+    endpoint.on(POST, |seen| {
+        std::thread::sleep(std::time::Duration::from_millis(4));
+        (if seen.body.contains("7}") { 400 } else { 200 }, Value::Null)
+    });
+    let server = in_front_of(&endpoint, &["--output-deadline", "1s"]);
+    let statuses = each(&send(&server, "/_bulk", batch(0..600)), "/status");
+    assert_eq!(statuses, (0..600).map(|n| if n % 10 == 7 { 400 } else { 201 }).collect::<Value>());
+    let taken: String =
+        endpoint.seen(POST).into_iter().map(|seen| seen.body).filter(|body| !body.contains("7}")).collect();
+    assert_eq!((taken.lines().count(), letters(&server).len()), (540, 60));
+}
+
+#[test]
+fn time_in_pipelines_does_not_count_against_the_deadline() {
+    let endpoint = Upstream::start();
+    endpoint.set(POST, 200, Value::Null);
+    let server = in_front_of(&endpoint, &["--output-deadline", "500ms", "--document-time", "200ms", "--threads", "1"]);
+    server.put_pipeline(
+        "slow",
+        &json!({"script": "for (int i = 0; i < ctx.n; i++) { for (int j = 0; j < ctx.n; j++) { ctx.j = j } }"}),
+    );
+    let statuses =
+        each(&send(&server, "/_bulk?pipeline=slow", batch([1, 900_000, 900_000, 900_000, 900_000])), "/status");
+    assert_eq!((statuses, endpoint.seen(POST).len()), (json!([201, 400, 400, 400, 400]), 1));
+}

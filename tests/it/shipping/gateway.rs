@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::upstream::{Upstream, error};
-use super::{NONE, batch, each, marking, ndjson, numeric, send};
+use super::upstream::{Upstream, created, error};
+use super::{NONE, batch, each, letters, marking, ndjson, numeric, send};
 
 const PIPELINE: &str = "/_ingest/pipeline/p";
 
@@ -36,7 +36,7 @@ fn metadata_updates_and_deletes_reach_the_cluster_in_the_form_that_it_takes() {
             json!({"op": "delete", "_index": "logs", "_id": "3", "pipeline": "p", "if_seq_no": 4, "if_primary_term": 5}),
         ];
         assert_eq!(upstream.items(), expected);
-        assert_eq!(upstream.seen("POST /_bulk")[0].query, query);
+        assert_eq!(upstream.seen("POST /_bulk")[0].query, format!("{query}&timeout=25000ms"));
     }
 }
 
@@ -46,6 +46,10 @@ fn a_single_document_is_answered_with_the_result_of_the_cluster() {
     let gateway = upstream.gateway(&[]);
     let answer = gateway.call("POST", "/logs/_doc", &json!({"n": 1}));
     assert_eq!(answer, (201, json!({"_index": "logs", "_id": "doc-1", "result": "created"})));
+    gateway.call("PUT", "/logs/_doc/2", &json!({"n": 2}));
+    gateway.call("PUT", "/logs/_doc/3?op_type=CREATE", &json!({"n": 3}));
+    assert_eq!(each(&upstream.items(), "/op"), json!(["create", "index", "create"]), "a data stream takes only create");
+    assert_eq!(gateway.call("PUT", "/logs/_doc/4?op_type=bogus", &json!({})).0, 400);
     upstream.on("POST /_bulk", |seen| seen.answer_each(|_| error(409, "version_conflict_engine_exception")));
     assert_eq!(gateway.call("PUT", "/logs/_create/1", &json!({"n": 1})).0, 409);
 }
@@ -100,39 +104,6 @@ fn a_pipeline_is_stored_and_deleted_upstream_with_the_credentials_of_the_client(
 }
 
 #[test]
-fn a_pipeline_that_the_cluster_cannot_run_is_kept_here_with_a_warning() {
-    let upstream = Upstream::start();
-    upstream.set(&format!("PUT {PIPELINE}"), 400, error(400, "parse_exception"));
-    upstream.set("GET /_ingest/pipeline/*", 200, json!({"theirs": numeric()}));
-    let gateway = upstream.gateway(&[]);
-    let answer = gateway.request("PUT", PIPELINE).json(&marking("p", &[])).send().unwrap();
-    assert_eq!(answer.status(), 200);
-    assert!(answer.headers()["warning"].to_str().unwrap().contains("other replicas need it as a file"));
-    assert_eq!(gateway.call("GET", "/_ingest/pipeline?summary", NONE).1, json!({"theirs": {}, "p": {}}));
-    assert_eq!(gateway.call("GET", PIPELINE, NONE).1["p"]["processors"], marking("p", &[])["processors"]);
-    send(&gateway, "/_bulk?pipeline=p", batch([1]));
-    assert_eq!(each(&upstream.items(), "/source/ran"), json!([["p"]]));
-
-    let (status, answer) = gateway.call("PUT", PIPELINE, &json!({"processors": [{"nonsense": {}}]}));
-    assert_eq!((status, answer["error"]["in_gateway"].is_object()), (400, true), "{answer}");
-    assert_eq!(gateway.call("DELETE", PIPELINE, NONE), (200, acknowledged()));
-    assert_eq!(gateway.call("GET", PIPELINE, NONE).0, 404);
-}
-
-#[test]
-fn a_version_that_the_cluster_takes_replaces_the_one_kept_here() {
-    let upstream = Upstream::start();
-    let gateway = upstream.gateway(&[]);
-    for (status, answer) in [(400, error(400, "parse_exception")), (200, acknowledged())] {
-        upstream.set(&format!("PUT {PIPELINE}"), status, answer);
-        gateway.put_pipeline("p", &marking(&status.to_string(), &[]));
-    }
-    upstream.has_pipeline("p", marking("200", &[]));
-    send(&gateway, "/_bulk?pipeline=p", batch([1]));
-    assert_eq!(each(&upstream.items(), "/source/ran"), json!([["200"]]));
-}
-
-#[test]
 fn a_pipeline_that_is_refused_for_another_reason_is_not_kept() {
     let upstream = Upstream::start();
     let gateway = upstream.gateway(&[]);
@@ -160,4 +131,54 @@ fn a_simulation_runs_here_unless_only_the_cluster_can_run_it() {
     assert_eq!(docs("/_ingest/pipeline/p/_simulate")[0]["doc"]["_source"], json!({"ran": ["p"]}));
     assert_eq!(docs("/_ingest/logs/_simulate")[0]["doc"]["executed_pipelines"], json!(["p"]));
     assert_eq!(docs("/_ingest/pipeline/theirs/_simulate"), "from the cluster");
+}
+
+#[test]
+fn what_the_gateway_does_not_know_is_passed_on_for_the_cluster_to_judge() {
+    let upstream = Upstream::elasticsearch();
+    let gateway = upstream.gateway(&[]);
+    let lines = [json!({"index": {"_index": "Current-Alias", "novel": {"a": 1}}, "attempts": 0}), json!({"n": 1})];
+    let request = gateway.request("POST", "/_bulk?novel=a%26b&timeout=2s&format=json").body(ndjson(&lines));
+    let request = request.header("es-client-authentication", "SharedSecret s").header("x-novel", "1");
+    assert_eq!(request.header("x-proxy-user", "admin").send().unwrap().status(), 200);
+    let seen = upstream.batches().remove(0);
+    assert_eq!(
+        seen.items(),
+        [json!({"op": "index", "_index": "Current-Alias", "novel": {"a": 1}, "source": {"n": 1}})]
+    );
+    assert_eq!(seen.query, "novel=a%26b&timeout=2s");
+    assert_eq!(
+        ["es-client-authentication", "x-novel", "x-proxy-user"].map(|name| seen.header(name)),
+        ["SharedSecret s", "1", ""]
+    );
+
+    gateway.request("POST", "/_prometheus/write").header("content-encoding", "snappy").body("packed").send().unwrap();
+    let seen = upstream.seen("POST /_prometheus").remove(0);
+    assert_eq!([seen.header("content-encoding"), &seen.body], ["snappy", "packed"]);
+}
+
+#[test]
+fn an_action_that_the_cluster_refuses_a_request_for_fails_alone_and_a_parameter_fails_the_request() {
+    let upstream = Upstream::start();
+    upstream.on("POST /_bulk", |seen| match seen.body.contains("colour") || seen.query.contains("colour") {
+        true => (400, error(400, "illegal_argument_exception")),
+        false => seen.answer_each(created),
+    });
+    let gateway = upstream.gateway(&[]);
+    let bad = ndjson(&[json!({"index": {"_index": "logs", "colour": 1}}), json!({})]);
+    assert_eq!(each(&send(&gateway, "/_bulk", batch([1]) + &bad + &batch([2])), "/status"), json!([201, 400, 201]));
+    assert_eq!(gateway.send("POST", "/_bulk?colour=1", super::NDJSON, batch([1, 2])).0, 400);
+    assert_eq!(letters(&gateway).len(), 1);
+    crate::server::eventually("the refusal to be logged", || gateway.log().contains("a batch was refused"));
+}
+
+#[test]
+fn executed_pipelines_and_dynamic_templates_join_those_of_the_cluster_and_the_action() {
+    let upstream = Upstream::elasticsearch();
+    upstream.has_pipeline("p", json!({"processors": [{"set": {"field": "_dynamic_templates", "value": {"b": "tb"}}}]}));
+    upstream.on("POST /_bulk", |seen| seen.answer_each(|_| json!({"status": 201, "executed_pipelines": ["final"]})));
+    let lines = [json!({"index": {"dynamic_templates": {"a": "ta"}}}), json!({})];
+    let items = send(&upstream.gateway(&[]), "/logs/_bulk?pipeline=p&list_executed_pipelines=true", ndjson(&lines));
+    assert_eq!(items[0]["executed_pipelines"], json!(["p", "final"]));
+    assert_eq!(upstream.items()[0]["dynamic_templates"], json!({"a": "ta", "b": "tb"}));
 }

@@ -2,11 +2,14 @@
 
 mod bulk;
 mod dead_letters;
+mod delivery;
 mod endpoint;
-mod following;
 mod gateway;
-mod journeys;
+mod index_routing;
 mod local_outputs;
+mod nodes;
+mod placeholders;
+mod placement;
 mod replay;
 mod retries;
 mod secrets;
@@ -48,7 +51,15 @@ fn batch<T: Into<Value>>(numbers: impl IntoIterator<Item = T>) -> String {
 /// The items of the answer to a batch, without the names of their actions.
 #[track_caller]
 fn send(server: &Server, path: &str, body: impl Into<Vec<u8>>) -> Vec<Value> {
-    let (status, text) = server.send("POST", path, NDJSON, body);
+    send_as("", server, path, body)
+}
+
+/// [`send`] for the client with this `User-Agent`.
+#[track_caller]
+fn send_as(client: &str, server: &Server, path: &str, body: impl Into<Vec<u8>>) -> Vec<Value> {
+    let request = server.request("POST", path).header("content-type", NDJSON).header("user-agent", client);
+    let response = request.body(body.into()).send().unwrap();
+    let (status, text) = (response.status(), response.text().unwrap());
     assert_eq!(status, 200, "{text}");
     let answer: Value = serde_json::from_str(&text).unwrap();
     let items = answer["items"].as_array().unwrap().iter();

@@ -1,10 +1,11 @@
 //! `ingestd replay`.
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use super::upstream::{Upstream, error};
+use super::upstream::{Upstream, created, error};
 use super::{LETTERS, batch, each, letters, numeric, output, send, with_envelopes};
-use crate::server::{Server, ingestd};
+use crate::server::{Server, eventually, ingestd};
 
 /// Replays the letters of `server` to `url`, and asserts the exit code and a part of what is printed.
 #[track_caller]
@@ -59,18 +60,70 @@ fn nothing_is_lost_to_a_server_that_fails() {
 #[test]
 fn the_letters_of_a_gateway_are_not_lent_the_rights_of_another_sender() {
     let upstream = Upstream::start();
-    upstream.has_pipeline("p", numeric());
-    let gateway = upstream.gateway(&["--upstream-refresh", "0s"]);
+    upstream.on("POST /_bulk", |seen| seen.answer_each(|_| error(400, "mapper_parsing_exception")));
+    let gateway = upstream.gateway(&[]);
     for user in ["ann", "bob"] {
         let request = gateway.request("POST", "/_bulk?pipeline=p").basic_auth(user, Some("secret"));
         assert_eq!(request.body(batch([user])).send().unwrap().status(), 200);
     }
-    upstream.has_pipeline("p", json!({"processors": []}));
-    let stored =
-        || each(&upstream.items().into_iter().filter(|item| item["op"] == "index").collect::<Vec<_>>(), "/source/n");
+    upstream.on("POST /_bulk", |seen| seen.answer_each(created));
+    let stored = || each(&upstream.items()[2..], "/source/n");
     let as_ann = gateway.url.replace("//", "//ann:secret@");
     replay(&gateway, &as_ann, &[], 1, r#"1 came from "user:bob""#);
     assert_eq!(stored(), json!(["ann"]));
     replay(&gateway, &as_ann, &["--any-sender"], 0, "1 delivered");
     assert_eq!(stored(), json!(["ann", "bob"]));
+}
+
+#[test]
+fn a_replay_that_is_stopped_or_killed_repeats_at_most_the_request_in_flight() {
+    const LETTER_COUNT: usize = 1200;
+    for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
+        let (server, target) = (Server::start(&[]), Upstream::start());
+        send(&server, "/_bulk?pipeline=p", batch((0..LETTER_COUNT).map(|n| format!("{n:4000}"))));
+        let (arrived, has_arrived) = std::sync::mpsc::channel();
+        let (go_on, may_go_on) = std::sync::mpsc::channel();
+        let mut requests = 0;
+        target.on("POST /_bulk", move |seen| {
+            requests += 1;
+            if requests == 2 {
+                arrived.send(seen.items().len()).unwrap();
+                may_go_on.recv().unwrap()
+            }
+            seen.answer_each(created)
+        });
+        let (log, mut command) = (server.path("replay.log"), ingestd());
+        command.args(["replay", "--url", &target.url]).current_dir(&server.folder).stdout(std::process::Stdio::null());
+        let mut child = command.stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
+        let in_flight = has_arrived.recv().unwrap();
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        eventually("the signal", || child.try_wait().unwrap().is_some() || log.metadata().unwrap().len() > 0);
+        go_on.send(()).unwrap();
+        assert!(!child.wait().unwrap().success());
+
+        replay(&server, &target.url, &[], 0, "0 kept");
+        let repeated = if signal == Signal::KILL { in_flight } else { 0 };
+        let distinct: std::collections::HashSet<_> = target.items().iter().map(ToString::to_string).collect();
+        assert_eq!((distinct.len(), target.items().len()), (LETTER_COUNT, LETTER_COUNT + repeated), "{signal:?}");
+    }
+}
+
+#[test]
+fn letters_of_format_1_are_replayed_whole() {
+    let server = with_envelopes(&[]);
+    server.put_pipeline("p", &numeric());
+    let error = json!({"type": "illegal_argument_exception", "reason": "x", "script": "ctx.a"});
+    let time = "2026-12-01T00:00:00.000Z";
+    let action =
+        json!({"create": {"_index": "shop", "_id": "7", "pipeline": "p", "routing": "r", "require_alias": false}});
+    let old = [
+        json!({"@timestamp": time, "action": action, "source": "{\"n\":\"1\",\"é\":\"🙂\"}", "error": error}),
+        json!({"@timestamp": time, "action": {"index": {"_index": "shop"}}, "source_base64": "eyJuIjoi/iJ9", "error": error}),
+    ];
+    std::fs::create_dir(server.path("data")).unwrap();
+    std::fs::write(server.path(LETTERS), super::ndjson(&old)).unwrap();
+    replay(&server, &server.url, &[], 1, "1 delivered, 1 kept");
+    assert_eq!(output(&server), [json!({"_index": "shop", "_id": "7", "_source": {"n": 1, "é": "🙂"}})]);
+    let kept = letters(&server).remove(0);
+    assert_eq!([&kept["@timestamp"], &kept["source_base64"]], [time, "eyJuIjoi/iJ9"]);
 }

@@ -1,4 +1,4 @@
-//! A cluster's passing faults are waited out inside, and each item's result belongs to that item.
+//! A cluster's transient faults are waited out inside, and each item's result belongs to that item.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use super::{NONE, batch, each, fails_whole, letters, ndjson, numeric, send};
 
 /// The `n` of each document, by request.
 fn requests(upstream: &Upstream) -> Value {
-    upstream.seen("POST /_bulk").iter().map(|seen| each(&seen.items(), "/source/n")).collect()
+    upstream.batches().iter().map(|seen| each(&seen.items(), "/source/n")).collect()
 }
 
 #[test]
@@ -45,25 +45,26 @@ fn only_the_items_that_failed_for_now_are_sent_again() {
 #[test]
 fn what_is_kept_has_status_400_and_an_answer_to_the_sender_keeps_its_own() {
     let upstream = Upstream::start();
-    let mut errors = [(403, "cluster_block"), (404, "index_not_found"), (403, "security"), (404, "document_missing")]
-        .map(|(status, kind)| error(status, &format!("{kind}_exception")))
-        .into_iter();
-    upstream.on("POST /_bulk", move |seen| seen.answer_each(|_| errors.next().unwrap()));
+    let errors = [(400, "index_closed"), (404, "index_not_found"), (403, "security"), (404, "document_missing")]
+        .map(|(status, kind)| error(status, &format!("{kind}_exception")));
+    upstream.on("POST /_bulk", move |seen| {
+        seen.answer_each(|item| errors[item["source"]["n"].as_u64().unwrap_or(0) as usize].clone())
+    });
     let gateway = upstream.gateway(&[]);
     assert_eq!(each(&send(&gateway, "/_bulk", batch(0..4)), "/status"), json!([400, 400, 403, 404]));
     assert_eq!(each(&letters(&gateway), "/source"), json!([r#"{"n":0}"#, r#"{"n":1}"#]));
 }
 
 #[test]
-fn past_the_deadline_the_whole_request_fails() {
+fn past_the_deadline_a_request_of_which_nothing_is_stored_fails_whole() {
     let upstream = Upstream::start();
     let gateway = upstream.gateway(&["--output-deadline", "300ms"]);
-    let busy = |item: &Value| if item["source"]["n"] == 1 { created(item) } else { error(429, "rejected") };
-    upstream.on("POST /_bulk", move |seen| seen.answer_each(busy));
-    assert!(fails_whole(&gateway, "/_bulk", &batch([1, 2])).contains("gave up after [300ms]"));
-    assert_eq!(gateway.call("GET", "/_health/ready", NONE).0, 503);
+    upstream.on("POST /_bulk", move |seen| seen.answer_each(|_| error(429, "rejected")));
+    assert!(fails_whole(&gateway, "/_bulk", &batch([1, 2])).contains("[429] and [rejected] for index [logs]"));
+    assert_eq!(gateway.call("GET", "/_health/ready", NONE).0, 200);
     drop(upstream);
-    assert!(fails_whole(&gateway, "/_bulk", &batch([1])).contains("no answer from upstream"));
+    assert!(fails_whole(&gateway, "/_bulk", &batch([1])).contains("gave up after [300ms]: no answer from upstream"));
+    assert_eq!(gateway.call("GET", "/_health/ready", NONE).0, 503);
     assert!(letters(&gateway).is_empty());
 }
 
@@ -101,10 +102,10 @@ fn a_request_that_is_too_large_is_halved_until_only_what_is_too_large_fails() {
 #[test]
 fn the_results_of_the_cluster_go_between_those_of_the_gateway() {
     let upstream = Upstream::start();
-    upstream.has_pipeline(
-        "p",
-        json!({"processors": [{"drop": {"if": "ctx.n == 1"}}, {"fail": {"if": "ctx.n == 3", "message": "3"}}]}),
-    );
+    upstream.has_pipeline("p", json!({"processors": [{"drop": {"if": "ctx.n == 1"}}]}));
+    let result =
+        |item: &Value| if item["source"]["n"] == 3 { error(400, "mapper_parsing_exception") } else { created(item) };
+    upstream.on("POST /_bulk", move |seen| seen.answer_each(result));
     let items = send(
         &upstream.gateway(&[]),
         "/_bulk?pipeline=p",
@@ -112,7 +113,7 @@ fn the_results_of_the_cluster_go_between_those_of_the_gateway() {
     );
     assert_eq!(each(&items, "/status"), json!([201, 200, 201, 400, 201, 400]));
     assert_eq!(json!([items[0]["_id"], items[2]["_id"], items[4]["_id"]]), json!(["doc-0", "doc-2", "doc-4"]));
-    assert_eq!(requests(&upstream), json!([[0, 2, 4]]));
+    assert_eq!(requests(&upstream), json!([[0, 2, 3, 4]]));
 }
 
 #[test]

@@ -30,9 +30,10 @@ fn documents_go_with_the_credentials_of_the_client_and_those_of_the_gateway_only
 fn a_client_that_the_cluster_refuses_gets_nothing_and_leaves_nothing() {
     let upstream = Upstream::start();
     upstream.has_pipeline("p", numeric());
-    upstream.set("PUT /_ingest/pipeline/own", 400, error(400, "parse_exception"));
+    upstream.keeps_pipelines();
     let gateway = upstream.gateway(&["--upstream-authorization", "ApiKey gateway"]);
-    gateway.put_pipeline("own", &numeric());
+    let own = json!({"processors": [{"redact": {"field": "n", "patterns": ["%{IP:ip}"]}}, numeric()["processors"][0]]});
+    gateway.put_pipeline("own", &own);
     send(&gateway, "/_bulk?pipeline=p", batch([1]));
     for status in [401, 403] {
         upstream.rule(move |seen| {
@@ -41,7 +42,8 @@ fn a_client_that_the_cluster_refuses_gets_nothing_and_leaves_nothing() {
         let docs = json!({"docs": [{"_source": {}}]}).to_string();
         for (method, path, body) in [
             ("POST", "/_bulk?pipeline=p", batch(["1", "x"])),
-            ("POST", "/_bulk?pipeline=p", batch(["x"])),
+            ("POST", "/_bulk?pipeline=own", batch(["x"])),
+            ("GET", "/_gateway/pipelines", String::new()),
             ("GET", "/_ingest/pipeline/own", String::new()),
             ("PUT", "/_ingest/pipeline/own", json!({"processors": []}).to_string()),
             ("DELETE", "/_ingest/pipeline/own", String::new()),
@@ -55,19 +57,22 @@ fn a_client_that_the_cluster_refuses_gets_nothing_and_leaves_nothing() {
         }
     }
     assert!(letters(&gateway).is_empty());
-    assert_eq!(gateway.call("GET", "/_ingest/pipeline/own", NONE).1["own"]["processors"], numeric()["processors"]);
+    assert_eq!(gateway.call("GET", "/_ingest/pipeline/own", NONE).1["own"]["processors"], own["processors"]);
 }
 
 #[test]
 fn no_secret_reaches_the_log_an_error_or_a_dead_letter() {
     let upstream = Upstream::start();
     upstream.has_pipeline("p", numeric());
+    upstream.rule(|seen| {
+        seen.body.contains(r#""x""#).then(|| seen.answer_each(|_| error(400, "mapper_parsing_exception")))
+    });
     let url = upstream.url.replace("//", "//me:hunter2@");
     let args = ["--log", "trace", "--output-deadline", "2s"];
     let gateway = Server::start(&[&["--upstream", &url], &args[..]].concat());
     let poster = Server::start(&[&["--output", &format!("{url}/hunter2?key=hunter2")], &args[..]].concat());
     let request = gateway.request("POST", "/_bulk?pipeline=p").basic_auth("me", Some("hunter2"));
-    assert_eq!(request.body(batch(["1", "x"])).send().unwrap().status(), 200);
+    assert_eq!(request.body(batch(["x"])).send().unwrap().status(), 200);
     assert_eq!(each(&letters(&gateway), "/sender"), json!(["user:me"]));
     drop(upstream);
     let told = std::thread::scope(|scope| {
@@ -119,4 +124,33 @@ fn the_cluster_is_reached_over_tls_only_if_its_certificate_is_trusted() {
     assert_eq!(gateway.call("GET", "/", NONE).0, 401, "its certificate is no user for others");
     assert_eq!(status(&Server::start(&[&common[..], &["--upstream-ca", &untrusting]].concat()), "GET", "/"), 503);
     assert_eq!(output(&cluster), [json!({"n": 1})]);
+}
+
+#[test]
+fn only_the_role_manage_reads_a_script_in_an_error() {
+    let credentials = "[{user: shipper, password: p}, {user: admin, password: p, role: manage}]";
+    let server = Server::start(&["--credentials", credentials, "--log", "trace"]);
+    let call = |user, method, path: &str, body: String| {
+        server.request(method, path).basic_auth(user, Some("p")).body(body).send().unwrap().text().unwrap()
+    };
+    for step in [json!({"script": "ctx.h = 'hunter2' + ctx.a.b"}), json!({"drop": {"if": "ctx.a.b != 'hunter2'"}})] {
+        call("admin", "PUT", "/_ingest/pipeline/p", step.to_string());
+        for (path, body) in [("/_bulk?pipeline=p", batch([1])), ("/logs/_doc?pipeline=p", "{}".into())] {
+            let answer = call("shipper", "POST", path, body.clone());
+            assert!(answer.contains("null_pointer_exception") && !answer.contains("hunter2"), "{answer}");
+            assert!(call("admin", "POST", path, body).contains("hunter2"));
+        }
+    }
+    let kept = format!("{:?}{}", letters(&server), server.log());
+    assert!(letters(&server).len() == 8 && !kept.contains("hunter2"), "{kept}");
+}
+
+#[test]
+fn a_gateway_without_credentials_shows_nobody_a_script_in_an_error() {
+    let upstream = Upstream::start();
+    let theirs = json!({"type": "script_exception", "reason": "r", "caused_by": {"script": "hunter2", "script_stack": ["hunter2"]}});
+    upstream.on("POST /_bulk", move |seen| seen.answer_each(|_| json!({"status": 400, "error": theirs})));
+    let gateway = upstream.gateway(&[]);
+    let told = format!("{:?}{:?}", send(&gateway, "/_bulk", batch([1])), letters(&gateway));
+    assert!(told.matches("script_exception").count() == 2 && !told.contains("hunter2"), "{told}");
 }

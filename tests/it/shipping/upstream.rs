@@ -126,6 +126,27 @@ impl Upstream {
         self.set(&format!("GET /_ingest/pipeline/{id}"), 200, json!({id: definition}));
     }
 
+    /// From now on it stores, shows and deletes pipelines, and refuses those with a `redact` step.
+    pub fn keeps_pipelines(&self) {
+        let mut stored = serde_json::Map::new();
+        self.rule(move |seen| {
+            let (method, id) = seen.call.split_once(" /_ingest/pipeline/")?;
+            let definition: Value = serde_json::from_str(&seen.body).unwrap_or_default();
+            let has_redact =
+                definition["processors"].as_array().into_iter().flatten().any(|step| step["redact"].is_object());
+            let fits = |known: &str| id.strip_suffix('*').map_or(known == id, |start| known.starts_with(start));
+            let found: Value = stored.clone().into_iter().filter(|(known, _)| fits(known)).collect();
+            match method {
+                "PUT" if has_redact => return Some((400, error(400, "parse_exception"))),
+                "PUT" => _ = stored.insert(id.into(), definition),
+                _ if found == json!({}) => return None,
+                "DELETE" => _ = stored.remove(id),
+                _ => return Some((200, found)),
+            }
+            Some((200, json!({"acknowledged": true})))
+        });
+    }
+
     /// `name` stands for the indices in `settings`.
     pub fn has_settings(&self, name: &str, settings: Value) {
         self.set(&format!("GET /{name}/_settings/index.default_pipeline,index.final_pipeline"), 200, settings);
@@ -140,9 +161,14 @@ impl Upstream {
         self.state.lock().unwrap().seen.iter().filter(|seen| seen.call.starts_with(call)).cloned().collect()
     }
 
+    /// The batches, without those that only ask whether their sender may write.
+    pub fn batches(&self) -> Vec<Seen> {
+        self.seen("POST /_bulk").into_iter().filter(|seen| !seen.body.contains("may-i-write")).collect()
+    }
+
     /// The items of all batches.
     pub fn items(&self) -> Vec<Value> {
-        self.seen("POST /_bulk").iter().flat_map(Seen::items).collect()
+        self.batches().iter().flat_map(Seen::items).collect()
     }
 }
 

@@ -1,0 +1,97 @@
+//! The settings of the output.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+/// Where documents go, and what happens when they cannot.
+#[derive(Clone, clap::Args)]
+pub struct OutputSettings {
+    /// Where documents go: stdout, file:PATH, or the URL of an endpoint that takes NDJSON
+    #[arg(long, env = "INGESTD_OUTPUT", hide_env_values = true, value_name = "WHERE", default_value = "stdout")]
+    pub output: String,
+    /// What each line of the output holds
+    #[arg(long, env = "INGESTD_OUTPUT_FORMAT", value_name = "FORMAT", default_value = "source")]
+    pub output_format: LineFormat,
+    /// Size at which an output file is set aside and a new one begun
+    #[arg(long, env = "INGESTD_ROTATE_SIZE", value_name = "SIZE", default_value = "1GiB")]
+    pub rotate_size: ByteSize,
+    /// How long items are sent again before they, or their whole request, fail
+    #[arg(long, env = "INGESTD_OUTPUT_DEADLINE", value_name = "TIME", default_value = "50s", value_parser = humantime::parse_duration)]
+    pub output_deadline: Duration,
+    #[command(flatten)]
+    pub upstream: UpstreamSettings,
+    #[command(flatten)]
+    pub data: DataSettings,
+    /// Largest size of the dead-letter file; 0 keeps no dead letters
+    #[arg(long, env = "INGESTD_DEAD_LETTER_SIZE", value_name = "SIZE", default_value = "1GiB")]
+    pub dead_letter_size: ByteSize,
+}
+
+/// The cluster behind a gateway. The credentials and certificates also serve an output that is a URL.
+#[derive(Clone, clap::Args)]
+pub struct UpstreamSettings {
+    /// Be a gateway to the Elasticsearch or OpenSearch cluster at these nodes, in the place of --output
+    #[arg(long, env = "INGESTD_UPSTREAM", hide_env_values = true, value_name = "URL[,URL]")]
+    pub upstream: Vec<String>,
+    /// Authorization header for an --output URL, or for reading the cluster's pipelines and settings
+    #[arg(long, env = "INGESTD_UPSTREAM_AUTHORIZATION", hide_env_values = true, value_name = "HEADER")]
+    pub upstream_authorization: Option<String>,
+    /// Longest time until the gateway follows a change that was made in the cluster directly
+    #[arg(long, env = "INGESTD_UPSTREAM_REFRESH", value_name = "TIME", default_value = "2s", value_parser = humantime::parse_duration)]
+    pub upstream_refresh: Duration,
+    #[command(flatten)]
+    pub tls: ClientTlsSettings,
+}
+
+impl UpstreamSettings {
+    /// The URL of each node. A comma in a password separates nothing.
+    pub fn nodes(&self) -> Vec<String> {
+        let mut nodes = Vec::<String>::new();
+        for list in &self.upstream {
+            for (place, part) in list.split(',').enumerate() {
+                match nodes.last_mut() {
+                    Some(url) if place > 0 && !part.contains("://") && !part.trim().is_empty() => {
+                        *url += &format!(",{part}")
+                    }
+                    _ if part.trim().is_empty() && place > 0 => {}
+                    _ => nodes.push(part.trim().into()),
+                }
+            }
+        }
+        nodes
+    }
+}
+
+/// How a server is reached over TLS.
+#[derive(Clone, Default, clap::Args)]
+#[group(skip)]
+pub struct ClientTlsSettings {
+    /// PEM file of the authorities to trust upstream [default: those of the system]
+    #[arg(long, env = "INGESTD_UPSTREAM_CA", value_name = "FILE")]
+    pub upstream_ca: Option<PathBuf>,
+    /// PEM file of a client certificate to show upstream
+    #[arg(long, env = "INGESTD_UPSTREAM_CERT", value_name = "FILE")]
+    pub upstream_cert: Option<PathBuf>,
+    /// PEM file of that certificate's key
+    #[arg(long, env = "INGESTD_UPSTREAM_KEY", value_name = "FILE")]
+    pub upstream_key: Option<PathBuf>,
+}
+
+/// What the server and `ingestd replay` must agree on.
+#[derive(Clone, clap::Args)]
+pub struct DataSettings {
+    /// Folder of the dead-letter file, and of answers that outgrow memory; created when first needed
+    #[arg(long, env = "INGESTD_DATA_DIR", value_name = "DIR", default_value = "./data")]
+    pub data_dir: PathBuf,
+}
+
+/// The form of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum LineFormat {
+    /// The document alone
+    Source,
+    /// An object with _index, _id and _source
+    Envelope,
+}

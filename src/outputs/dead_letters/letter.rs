@@ -1,0 +1,92 @@
+//! One line of the dead-letter file.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use base64::Engine as _;
+use base64::display::Base64Display;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value as Json;
+
+use crate::error::Error;
+use crate::protocol::action::Action;
+
+/// A document that was not stored, with why and where it was to go.
+#[derive(Deserialize, Serialize)]
+pub struct Letter<'l> {
+    /// Only a letter whose sender may yet deliver the document has one. It stands first, to be found without parsing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) id: Option<String>,
+    #[serde(rename = "@timestamp")]
+    time: String,
+    /// The bulk action, with what the URL said filled in.
+    pub action: Json,
+    /// The document as it came. It is text, because it may not be JSON.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Cow<'l, str>>,
+    /// In the place of a source that is not UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_base64: Option<Base64<'l>>,
+    error: Json,
+    /// Whose credentials a gateway was sent it with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sender: Option<Cow<'l, str>>,
+}
+
+/// Bytes that are encoded as they are written, since they can be as large as a request.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Base64<'l>(Cow<'l, [u8]>);
+
+impl TryFrom<String> for Base64<'_> {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Ok(Self(STANDARD.decode(text)?.into()))
+    }
+}
+
+impl Serialize for Base64<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&Base64Display::new(&self.0, &STANDARD))
+    }
+}
+
+impl<'l> Letter<'l> {
+    /// A letter for a document that has just failed.
+    pub fn new(action: &Action, source: &'l [u8], error: &Error, sender: Option<&'l str>) -> Self {
+        let (text, mut line) = (str::from_utf8(source).ok(), Vec::new());
+        action.line().write(&mut line);
+        Self {
+            id: None,
+            time: format!("{:.3}", jiff::Timestamp::now()),
+            action: serde_json::from_slice(&line).unwrap_or_default(),
+            source: text.map(Cow::Borrowed),
+            source_base64: text.is_none().then_some(Base64(source.into())),
+            error: error.to_json_without_scripts(),
+            sender: sender.map(Cow::Borrowed),
+        }
+    }
+
+    /// The document as it came, unless the letter is damaged.
+    pub fn source(&self) -> Option<&[u8]> {
+        self.source.as_deref().map(str::as_bytes).or(self.source_base64.as_ref().map(|bytes| &*bytes.0))
+    }
+
+    /// Records that it has failed again.
+    pub fn set_error(&mut self, error: &Error) {
+        self.error = error.to_json_without_scripts();
+    }
+
+    /// Writes its line.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer(&mut *out, self)?;
+        out.write_all(b"\n")
+    }
+
+    /// The id of the letter on `line`.
+    pub(super) fn id_on(line: &[u8]) -> Option<&[u8]> {
+        line.strip_prefix(br#"{"id":""#)?.split(|byte| *byte == b'"').next()
+    }
+}

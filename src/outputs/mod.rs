@@ -1,0 +1,85 @@
+//! Where documents go. An output encodes documents and sends them in batches, with a result for each item. It knows
+//! no pipeline, and returns only once the items are safe.
+
+mod answered;
+mod appender;
+mod batch_sender;
+pub mod cluster;
+pub mod dead_letters;
+mod encoded;
+mod endpoint;
+mod fault;
+mod health;
+mod line_file;
+mod lines;
+mod remote;
+mod retry;
+mod sink;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+
+pub use self::answered::{Answered, end_to_end};
+use self::appender::Appender;
+pub use self::batch_sender::{BatchSender, Sent};
+use self::cluster::Cluster;
+use self::dead_letters::DeadLetters;
+pub use self::encoded::{Encoded, Span};
+use self::endpoint::Endpoint;
+pub use self::fault::Fault;
+pub use self::health::{Health, Tally};
+pub use self::line_file::create_private_folder;
+pub use self::remote::Remote;
+pub use self::retry::Retry;
+pub use self::sink::{Encoder, ItemResult, Outgoing, Refusal, Sink};
+use crate::config::OutputSettings;
+
+/// A destination, with what is known of its health and the file of what it could not take.
+pub struct Output {
+    pub sink: Arc<dyn Sink>,
+    pub health: Arc<Health>,
+    pub dead_letters: Option<Arc<DeadLetters>>,
+    deadline: Duration,
+}
+
+impl Output {
+    /// Opens what the settings name. A gateway's `cluster` takes the place of that.
+    pub fn open(settings: &OutputSettings, cluster: Option<Arc<Cluster>>) -> anyhow::Result<Self> {
+        let (format, upstream) = (settings.output_format, &settings.upstream);
+        let sink: Arc<dyn Sink> = match (cluster, settings.output.as_str(), settings.output.split_once(':')) {
+            (Some(cluster), "stdout", _) => cluster,
+            (Some(_), ..) => bail!("--upstream takes the place of --output: remove one"),
+            (_, "stdout", _) => Arc::new(Appender::stdout(format).context("cannot use standard output")?),
+            (_, _, Some(("file", path))) => Arc::new(
+                Appender::file(path.into(), settings.rotate_size.as_u64(), format)
+                    .with_context(|| format!("cannot write to {path}"))?,
+            ),
+            (_, url, Some(("http" | "https", _))) => {
+                let remote = Remote::new(&[url.into()], upstream.upstream_authorization.as_deref(), &upstream.tls);
+                Arc::new(Endpoint { remote: remote.context("--output")?, format })
+            }
+            _ => bail!("--output must be stdout, file:PATH, or a URL that starts with http:// or https://"),
+        };
+        let cap = settings.dead_letter_size;
+        let dead_letters = (cap.as_u64() > 0).then(|| Arc::new(DeadLetters::new(&settings.data.data_dir, cap)));
+        Ok(Self { dead_letters, ..Self::new(sink, settings.output_deadline) })
+    }
+
+    /// Standard output, for a command that waits for its reader as long as it takes.
+    pub fn stdout() -> std::io::Result<Self> {
+        const A_YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+        Ok(Self::new(Arc::new(Appender::stdout(crate::config::LineFormat::Source)?), A_YEAR))
+    }
+
+    /// `sink`, with no dead letters. Items are sent again for up to `deadline`.
+    pub fn new(sink: Arc<dyn Sink>, deadline: Duration) -> Self {
+        Self { sink, health: Arc::default(), dead_letters: None, deadline }
+    }
+
+    /// A fresh allowance of time for sending again.
+    pub fn retry(&self) -> Retry {
+        Retry::new(self.health.clone(), self.deadline)
+    }
+}

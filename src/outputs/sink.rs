@@ -1,0 +1,151 @@
+//! What each kind of destination provides. Sending again, and finding the item that spoils a request, are built on it
+//! once for all of them.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use serde::de::IgnoredAny;
+
+use super::cluster::Forwarding;
+use super::{Encoded, Fault, Remote};
+use crate::document::{Map, Metadata, json};
+use crate::error::Error;
+use crate::protocol::action::Action;
+
+/// One kind of destination.
+pub trait Sink: Send + Sync {
+    /// How documents are written for it. A cluster is asked what it is, the first time.
+    fn encoder<'s>(&'s self, forwarding: &'s Forwarding) -> BoxFuture<'s, Result<Box<dyn Encoder>, Fault>>;
+
+    /// Sends items once. A [`Fault::Unavailable`] says that it is worth trying again.
+    fn send<'s>(&'s self, attempt: Attempt<'s>) -> BoxFuture<'s, Result<Report, Fault>>;
+
+    /// The server that it sends to, if any. Only a server can take some items of a batch and refuse others.
+    fn remote(&self) -> Option<&Remote> {
+        None
+    }
+
+    /// Whether it needs items in their order, as a cluster does for two actions on one id.
+    fn needs_order(&self) -> bool {
+        true
+    }
+
+    /// Fails unless it would take items from this sender. Where it knows senders, this keeps strangers from leaving
+    /// dead letters.
+    fn authorize<'s>(&'s self, _forwarding: &'s Forwarding) -> BoxFuture<'s, Result<(), Fault>> {
+        Box::pin(async { Ok(()) })
+    }
+}
+
+/// Writes documents as the items of one kind of destination, while their arena lives.
+pub trait Encoder: Send + Sync {
+    /// Whether a document without an id has to be given one first.
+    fn needs_id(&self) -> bool {
+        false
+    }
+
+    /// Appends the item, which is whole lines.
+    fn encode(&self, document: &Outgoing<'_>, out: &mut Vec<u8>) -> Result<(), Error>;
+}
+
+/// A document whose pipelines have run.
+pub struct Outgoing<'a> {
+    pub action: &'a Action,
+    pub metadata: Metadata<'a>,
+    /// The pipeline to name to a cluster, so that it runs what is left and no more.
+    pub remaining_pipeline: Option<&'a str>,
+    /// A `delete` has none.
+    pub source: Option<&'a Map<'a>>,
+    /// The source as it came, if no pipeline has touched it.
+    pub original: Option<&'a [u8]>,
+}
+
+impl Outgoing<'_> {
+    /// Appends the source. An untouched one is passed on as it came, unless that is no line of strict JSON.
+    #[inline]
+    pub fn write_source(&self, out: &mut Vec<u8>) -> Result<(), Error> {
+        let has_comments =
+            |text| memchr::memchr(b'/', text).is_some() && serde_json::from_slice::<IgnoredAny>(text).is_err();
+        match (self.original.map(<[u8]>::trim_ascii), self.source) {
+            (Some(text), _) if memchr::memchr2(b'\n', b'\r', text).is_none() && !has_comments(text) => {
+                out.extend_from_slice(text);
+            }
+            (_, Some(source)) => json::write(source.into(), source.arena(), out)?,
+            (_, None) => {}
+        }
+        Ok(())
+    }
+}
+
+/// Some items of a batch, to be sent in one request.
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub batch: &'a Encoded,
+    pub places: &'a [usize],
+    pub forwarding: &'a Forwarding,
+    /// How long the destination should hold up the others for an item that it cannot store at once.
+    pub item_timeout: Duration,
+}
+
+impl Attempt<'_> {
+    /// The items, one after another, in a few pieces.
+    pub fn body(&self) -> Vec<Bytes> {
+        self.batch.pieces(self.places.iter().copied())
+    }
+}
+
+/// What came of one request.
+pub enum Report {
+    /// The destination has all items, and says nothing of any in particular.
+    Taken,
+    Each(Vec<Verdict>),
+    /// It was refused whole with this error, for its size or for one of its items.
+    RejectedWhole(Error),
+    /// Neither waiting nor sending less will help.
+    Fatal(Fault),
+}
+
+/// What one request says of one of its items.
+#[derive(Clone)]
+pub enum Verdict {
+    Settled(ItemResult),
+    /// It was not stored, but why is not known. It is sent again as these lines.
+    Relabelled(Bytes),
+    /// The same, but as it is and in a request of its own.
+    Alone,
+}
+
+/// What has become of an item.
+#[derive(Clone, Debug)]
+pub enum ItemResult {
+    /// The destination has it.
+    Taken,
+    /// The cluster has carried it out, and this is the JSON of its result, with the name of its action.
+    Done(Bytes),
+    /// A pipeline of the cluster has dropped it.
+    Dropped,
+    /// It can never succeed as it is.
+    Refused(Box<Refusal>),
+    /// It has not been stored, but may yet be.
+    Deferred(Box<Refusal>),
+}
+
+/// Why an item was not stored.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// It has the status that the item's sender is given.
+    pub error: Error,
+    /// What the cluster calls the document.
+    pub index: Option<String>,
+    pub id: Option<String>,
+    /// What Elasticsearch says of its failure store.
+    pub failure_store: Option<String>,
+}
+
+impl Refusal {
+    /// For an item that no cluster has named.
+    pub fn new(error: Error) -> Box<Self> {
+        Box::new(Self { error, index: None, id: None, failure_store: None })
+    }
+}

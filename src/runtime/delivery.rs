@@ -1,0 +1,200 @@
+//! Records on their way to an output: each is decoded, run and encoded while its arena lives.
+
+use std::sync::Arc;
+
+use futures_util::future::try_join;
+
+use super::acknowledgement::Acknowledger;
+use super::profile::SharedProfile;
+use super::{Context, Fault, Framer, Job, Pipelines, Record, Reporter, Runtime, Sender};
+use crate::catalog::Stored;
+use crate::document::{Document, Map, Metadata};
+use crate::error::{Error, Failure};
+use crate::outputs::{Encoder, Outgoing, Output};
+use crate::pipeline::Flow;
+use crate::protocol::action::{GeneratedId, check_id};
+use crate::protocol::reply;
+
+/// Which pipelines a batch's documents go through.
+pub enum Selection {
+    /// Those that their actions and their indices name.
+    ByIndex(Pipelines),
+    /// This one, with no index behind it, so that metadata stays among the fields. It may be profiled.
+    One(Pipelines, Arc<Stored>, Option<Arc<SharedProfile>>),
+}
+
+/// What has come of a record before it is sent.
+pub(super) enum Processed {
+    Encoded(Option<Box<Changes>>),
+    Dropped,
+    Failed(Error),
+}
+
+/// What an answer has to say of a document that its action does not.
+#[derive(Default)]
+pub struct Changes {
+    pub index: Option<String>,
+    pub id: Option<String>,
+    /// The pipelines that ran here, if the action asks for them.
+    pub executed_pipelines: Option<serde_json::Value>,
+}
+
+struct Delivery {
+    selection: Selection,
+    encoder: Box<dyn Encoder>,
+}
+
+impl Runtime {
+    /// Takes the records of `framer` to `output`, and tells `reporter` the fate of each once it is safe. One slice is
+    /// sent while the next one runs.
+    pub async fn deliver(
+        self: &Arc<Self>,
+        framer: impl Framer,
+        selection: Selection,
+        output: &Output,
+        sender: &Sender,
+        reporter: &mut impl Reporter,
+    ) -> Result<(), Fault> {
+        let encoder = output.retry().run(|| output.sink.encoder(&sender.forwarding)).await?;
+        let mut batch = self.start(Delivery { selection, encoder }, framer);
+        let mut acknowledger = Acknowledger::new(self, output, sender);
+        let mut next = batch.next().await;
+        loop {
+            next = match next {
+                Ok(None) => return Ok(()),
+                Ok(Some(finished)) => {
+                    let sent = async { reporter.report(acknowledger.send(finished).await?).await };
+                    try_join(sent, async { Ok(batch.next().await) }).await?.1
+                }
+                // A request that is stored in part must not fail whole.
+                Err(fault)
+                    if acknowledger.is_committed() && batch.fail_unfetched(&reply::unavailable(fault.to_string())) =>
+                {
+                    batch.next().await
+                }
+                Err(fault) => return Err(fault),
+            };
+        }
+    }
+}
+
+impl Job for Delivery {
+    type Outcome = Processed;
+
+    fn pipelines(&self) -> &Pipelines {
+        let (Selection::ByIndex(pipelines) | Selection::One(pipelines, ..)) = &self.selection;
+        pipelines
+    }
+
+    #[inline]
+    fn run<'a>(&'a self, record: Record<'a>, context: Context<'a, '_>, out: &mut Vec<u8>) -> Result<Processed, Error> {
+        if let Some(mistake) = &record.action.mistake {
+            return Err(mistake.clone());
+        }
+        match &self.selection {
+            Selection::ByIndex(_) if record.action.op.has_document() => self.by_index(record, context, out),
+            Selection::ByIndex(_) => self.unprocessed(record, context, out),
+            Selection::One(_, stored, profile) => self.through(stored, profile.as_deref(), record, context, out),
+        }
+    }
+
+    fn fail(&self, _: Record<'_>, error: Error, _: &mut Vec<u8>) -> Processed {
+        Processed::Failed(error)
+    }
+
+    fn size_of(outcome: &Processed) -> usize {
+        match outcome {
+            Processed::Failed(error) => error.size(),
+            Processed::Encoded(Some(changes)) => {
+                [&changes.index, &changes.id].into_iter().flatten().map(String::len).sum()
+            }
+            Processed::Encoded(None) | Processed::Dropped => 0,
+        }
+    }
+}
+
+impl Delivery {
+    #[inline]
+    fn by_index<'a>(
+        &self,
+        record: Record<'a>,
+        context: Context<'a, '_>,
+        out: &mut Vec<u8>,
+    ) -> Result<Processed, Error> {
+        let (action, arena) = (record.action, context.arena);
+        let (source, trailing_text) = match record.source(arena).map_err(unreadable) {
+            Ok(source) => (source, None),
+            Err(error) if self.pipelines().upstream.is_none() => return Err(error),
+            Err(error) => (record.source_before_text(arena).ok_or_else(|| error.clone())?, Some(error)),
+        };
+        let routed = context.run_for_index(source, action.metadata(), action.pipeline.as_deref())?;
+        // A cluster's pipelines discard such text. Any other would lose it silently.
+        if let Some(error) = trailing_text.filter(|_| !context.router.has_run_only_the_clusters()) {
+            return Err(error);
+        }
+        let Some(routed) = routed else { return Ok(Processed::Dropped) };
+        let mut metadata = routed.metadata;
+        match metadata.id {
+            Some(id) => check_id(id)?,
+            None if self.encoder.needs_id() => {
+                let id = GeneratedId::new(context.now.instant().epoch_milli().unwrap_or_default());
+                metadata.id = Some(arena.str(id.as_str()));
+            }
+            None => {}
+        }
+        let (remaining_pipeline, original) =
+            (routed.remaining_pipeline, (!routed.is_processed).then_some(record.bytes));
+        self.encoder.encode(&Outgoing { action, metadata, remaining_pipeline, source: Some(source), original }, out)?;
+
+        let changed =
+            |now: Option<&str>, before: &Option<String>| now.filter(|_| now != before.as_deref()).map(String::from);
+        let (index, id) = (changed(metadata.index, &action.index), changed(metadata.id, &action.id));
+        let executed_pipelines = action.lists_pipelines.then(|| context.executed_pipelines());
+        let has_changes = index.is_some() || id.is_some() || executed_pipelines.is_some();
+        Ok(Processed::Encoded(has_changes.then(|| Changes { index, id, executed_pipelines }.into())))
+    }
+
+    /// An `update` or a `delete`, which only a cluster can carry out.
+    fn unprocessed<'a>(
+        &self,
+        record: Record<'a>,
+        context: Context<'a, '_>,
+        out: &mut Vec<u8>,
+    ) -> Result<Processed, Error> {
+        let action = record.action;
+        let has_body = action.op != crate::protocol::action::Op::Delete;
+        let source = has_body.then(|| record.source(context.arena).map_err(unreadable)).transpose()?;
+        let (metadata, remaining_pipeline) = (action.metadata(), action.pipeline.as_deref());
+        self.encoder
+            .encode(&Outgoing { action, metadata, remaining_pipeline, source, original: Some(record.bytes) }, out)?;
+        Ok(Processed::Encoded(None))
+    }
+
+    #[inline]
+    fn through<'a>(
+        &self,
+        stored: &'a Stored,
+        profile: Option<&SharedProfile>,
+        record: Record<'a>,
+        context: Context<'a, '_>,
+        out: &mut Vec<u8>,
+    ) -> Result<Processed, Error> {
+        let (action, source): (_, &Map<'_>) = (record.action, record.source(context.arena)?);
+        let doc =
+            Document::new(source, &Metadata { index: action.index.as_deref(), ..Metadata::default() }, context.now)?;
+        let mut profile = profile.map(SharedProfile::of_this_thread);
+        if context.run_pipeline(&doc, &stored.pipeline, profile.as_deref_mut().map(|profile| profile as _))?
+            == Flow::Drop
+        {
+            return Ok(Processed::Dropped);
+        }
+        let (metadata, source) = (Metadata::default(), Some(doc.root()));
+        self.encoder.encode(&Outgoing { action, metadata, remaining_pipeline: None, source, original: None }, out)?;
+        Ok(Processed::Encoded(None))
+    }
+}
+
+/// The deeper causes are left out, because they quote the source.
+fn unreadable(failure: Failure<'_>) -> Error {
+    Error::of_type("document_parsing_exception", 400, format!("failed to parse: {}", failure.message()))
+}

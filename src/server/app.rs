@@ -1,0 +1,153 @@
+//! What all requests share, and how it is reloaded.
+
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use anyhow::{Context, anyhow, ensure};
+use tokio_rustls::TlsAcceptor;
+
+use super::Settings;
+use super::access::Access;
+use super::admission::Admission;
+use super::listener::tls;
+use super::monitor::Traffic;
+use crate::catalog::{Folder, Snapshot, Store, files};
+use crate::config::OutputSettings;
+use crate::gateway::Gateway;
+use crate::outputs::cluster::Cluster;
+use crate::outputs::{Output, Remote};
+use crate::resources::Resources;
+use crate::runtime::Runtime;
+
+/// The state of a server.
+pub struct App {
+    pub store: Arc<Store>,
+    pub runtime: Arc<Runtime>,
+    pub output: Output,
+    pub gateway: Option<Arc<Gateway>>,
+    pub admission: Admission,
+    pub traffic: Traffic,
+    pub failed_reloads: AtomicU64,
+    pub has_last_reload_failed: AtomicBool,
+    address: SocketAddr,
+    access: RwLock<Arc<Access>>,
+    tls: RwLock<Option<TlsAcceptor>>,
+}
+
+impl App {
+    /// Checks the settings, and opens all that they name.
+    pub fn open(settings: &Settings) -> anyhow::Result<Self> {
+        let Settings { listener, output, load, .. } = settings;
+        ensure!(
+            !settings.persist || settings.pipelines.is_some(),
+            "--persist needs a folder to write into: add --pipelines DIR"
+        );
+        let (access, tls) = (Access::new(&listener.access, listener.listen)?, tls::load(&listener.tls)?);
+
+        let rules = settings.index_pipelines.iter().flat_map(|rules| rules.0.clone()).collect();
+        let folder = settings.pipelines.clone().map(|path| Folder { path, persist: settings.persist });
+        let store = Store::open(Resources::open(&settings.resources)?, rules, folder)
+            .map_err(|mistakes| anyhow!("{}", mistakes.iter().map(files::describe).collect::<Vec<_>>().join("\n")))?;
+        let store = Arc::new(store);
+        let runtime =
+            Runtime::new(&settings.engine, load.max_in_flight.as_u64() as usize, output.data.data_dir.clone())?;
+
+        let has_certificate = output.upstream.tls.upstream_cert.is_some();
+        let cluster = upstream(output)?.map(|remote| Arc::new(Cluster::new(remote, has_certificate)));
+        let (output, refresh) = (Output::open(output, cluster.clone())?, output.upstream.upstream_refresh);
+        let gateway = cluster
+            .map(|cluster| Gateway::new(cluster, store.clone(), runtime.clone(), output.retry(), refresh).into());
+        Ok(Self {
+            admission: Admission::new(load.clone(), listener.max_connections.get() as usize),
+            traffic: Traffic::default(),
+            failed_reloads: 0.into(),
+            has_last_reload_failed: false.into(),
+            address: listener.listen,
+            access: RwLock::new(access.into()),
+            tls: RwLock::new(tls),
+            store,
+            runtime,
+            output,
+            gateway,
+        })
+    }
+
+    /// Who may come in now.
+    pub fn access(&self) -> Arc<Access> {
+        self.access.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// What new connections shake hands with, if the server has TLS.
+    pub fn tls(&self) -> Option<TlsAcceptor> {
+        self.tls.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Its own pipelines, and those of the cluster that have run here.
+    pub fn pipelines_in_use(&self) -> Snapshot {
+        let mut all = Snapshot::clone(&self.store.snapshot());
+        for stored in self.gateway.iter().flat_map(|gateway| gateway.compiled_pipelines()) {
+            if all.get(stored.pipeline.id()).is_none() {
+                all.insert(stored);
+            }
+        }
+        all
+    }
+
+    /// Reads credentials, certificates, databases, tables and pipelines again. What fails keeps its old version.
+    pub fn reload(&self, settings: anyhow::Result<Settings>) {
+        let mistakes = match settings {
+            Err(error) => vec![format!("cannot read the settings: {error:#}")],
+            Ok(settings) => {
+                let mut mistakes = self.reload_pipelines(&settings);
+                let others =
+                    [self.reload_access(&settings), self.reload_tls(&settings), self.reload_output(&settings.output)];
+                mistakes.extend(others.into_iter().filter_map(|reloaded| Some(format!("{:#}", reloaded.err()?))));
+                mistakes
+            }
+        };
+        self.failed_reloads.fetch_add(u64::from(!mistakes.is_empty()), Relaxed);
+        self.has_last_reload_failed.store(!mistakes.is_empty(), Relaxed);
+        mistakes.iter().for_each(|mistake| tracing::error!("{mistake}; the old version keeps serving"));
+        tracing::info!("reloaded the pipelines, their files, the credentials and the certificates");
+    }
+
+    fn reload_pipelines(&self, settings: &Settings) -> Vec<String> {
+        let mistakes = match Resources::open(&settings.resources) {
+            Ok(resources) => self.store.reload(resources),
+            Err(error) => return vec![format!("cannot reload the pipelines: {error}")],
+        };
+        self.gateway.iter().for_each(|gateway| gateway.reload());
+        mistakes.iter().map(files::describe).collect()
+    }
+
+    fn reload_access(&self, settings: &Settings) -> anyhow::Result<()> {
+        let access = Access::new(&settings.listener.access, self.address)?;
+        // A file that is being written can be empty for a moment.
+        ensure!(
+            access.has_credentials() || !self.access().has_credentials(),
+            "only a restart can remove all credentials"
+        );
+        *self.access.write().unwrap_or_else(PoisonError::into_inner) = access.into();
+        Ok(())
+    }
+
+    fn reload_tls(&self, settings: &Settings) -> anyhow::Result<()> {
+        let renewed = tls::load(&settings.listener.tls)?;
+        ensure!(renewed.is_some() == self.tls().is_some(), "only a restart can turn TLS on or off");
+        *self.tls.write().unwrap_or_else(PoisonError::into_inner) = renewed;
+        Ok(())
+    }
+
+    fn reload_output(&self, settings: &OutputSettings) -> anyhow::Result<()> {
+        let Some(remote) = self.output.sink.remote() else { return Ok(()) };
+        let (credentials, tls) = (settings.upstream.upstream_authorization.as_deref(), &settings.upstream.tls);
+        let endpoint = || Remote::new(std::slice::from_ref(&settings.output), credentials, tls).context("--output");
+        remote.renew(&upstream(settings)?.map_or_else(endpoint, Ok)?)
+    }
+}
+
+fn upstream(OutputSettings { upstream, .. }: &OutputSettings) -> anyhow::Result<Option<Remote>> {
+    let open = || Remote::new(&upstream.nodes(), upstream.upstream_authorization.as_deref(), &upstream.tls);
+    (!upstream.upstream.is_empty()).then(open).transpose().context("--upstream")
+}

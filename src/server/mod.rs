@@ -1,0 +1,55 @@
+//! The HTTP server: its port, who may come in, and its routes. Handlers decode, call the layers below, and encode.
+
+mod access;
+mod admission;
+mod app;
+mod call;
+mod cluster_stubs;
+mod documents;
+mod info;
+mod listener;
+mod memory;
+mod middleware;
+mod monitor;
+mod nodes;
+mod pipelines;
+mod playground;
+mod routes;
+mod scripts;
+mod settings;
+mod shape;
+mod trials;
+
+use std::sync::Arc;
+
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use self::app::App;
+pub use self::settings::Settings;
+use crate::runtime::{Lane, STACK_BYTES};
+
+/// Serves until SIGTERM or SIGINT, and then until the requests in flight are answered. On SIGHUP it takes what can
+/// change from the settings that `reread` gives.
+pub fn serve(settings: &Settings, reread: fn() -> anyhow::Result<Settings>) -> anyhow::Result<()> {
+    let app = Arc::new(App::open(settings)?);
+    let executor = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    executor.block_on(async {
+        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        tokio::spawn(reload_on(signal(SignalKind::hangup())?, app.clone(), reread));
+        tokio::spawn(memory::return_when_idle(app.clone()));
+        if let Some(gateway) = &app.gateway {
+            tokio::spawn(gateway.clone().renew_in_background());
+        }
+        let stop = async move {
+            tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+        };
+        listener::serve(app, &settings.listener, stop).await
+    })
+}
+
+async fn reload_on(mut hangup: Signal, app: Arc<App>, reread: fn() -> anyhow::Result<Settings>) {
+    while hangup.recv().await.is_some() {
+        let reloading = app.clone();
+        _ = app.runtime.work(Lane::Management, move || reloading.reload(reread())).await;
+    }
+}
