@@ -6,7 +6,8 @@
 ## The port
 
 listen: 127.0.0.1:9200
-# Beyond loopback, the server starts only with credentials or with no_auth. The role is write or manage.
+# Beyond loopback, the server starts only with credentials or with no_auth. The role is write or manage. They are read
+# again on SIGHUP.
 #credentials:
 #  - {user: shipper, password: change-me, role: write}
 #  - {api_key: "ops:change-me", role: manage}
@@ -22,7 +23,7 @@ no_auth: false
 
 # A folder of JSON and YAML files, read again on SIGHUP.
 #pipelines: config/pipelines
-# Whether pipelines that are stored through the API are written into that folder.
+# Whether what is stored through the API is written into that folder.
 persist: false
 # The pipelines of documents that name none.
 #index_pipelines:
@@ -47,16 +48,16 @@ output: stdout
 output_format: source
 # The size at which a file is set aside and a new one begun.
 rotate_size: 1GiB
-# How long a batch waits for the output before its request fails.
+# How long items are sent again before they, or their whole request, fail.
 output_deadline: 50s
-# The folder of the dead-letter file, and that file's largest size. 0 keeps no dead letters.
+# The folder of the dead-letter file and of large answers, and the size at which that file is full. 0 keeps no letters.
 data_dir: ./data
 dead_letter_size: 1GiB
 
 ## The gateway
 
-# An Elasticsearch or OpenSearch cluster, in the place of output.
-#upstream: https://cluster.example.org:9200
+# The nodes of an Elasticsearch or OpenSearch cluster, in the place of output.
+#upstream: [https://a.example.org:9200, https://b.example.org:9200]
 # The Authorization header for reading the cluster's pipelines and settings, or for an output that is a URL.
 #upstream_authorization: ApiKey aWQ6Y2hhbmdlLW1l
 # The longest time until a change that was made in the cluster directly is followed.
@@ -68,11 +69,12 @@ upstream_refresh: 2s
 
 ## Limits
 
-# One request body after decompression, and all of them together. Further senders wait, for up to max_wait.
+# One request body after decompression, and the bodies, results and answers of all requests together. Further senders
+# wait, for up to max_wait.
 max_body: 100MiB
 max_in_flight: 256MiB
 max_wait: 30s
-# Further connections wait.
+# Further requests wait, and idle connections make way.
 max_connections: 2048
 # How long a client may stall or stay idle.
 client_timeout: 30s
