@@ -127,18 +127,19 @@ impl Spool {
             return (headers, Extension(Spooled), Body::from(share.holding(joined.into()))).into_response();
         }
         segments.reverse();
-        let next = |(mut segments, share): (Vec<Segment>, Share)| async move {
-            let bytes = match segments.pop()? {
+        let pieces = std::iter::from_fn(move || {
+            // The room is given back when the body is dropped.
+            let _held = &share;
+            Some(match segments.pop()? {
                 Segment::Memory(bytes) => Ok(bytes),
                 Segment::Disk(file, Range { start, end }) => {
                     let stop = end.min(start + READ_BYTES);
                     segments.extend((stop < end).then(|| Segment::Disk(file.clone(), stop..end)));
                     read(&file, start..stop)
                 }
-            };
-            Some((bytes, (segments, share)))
-        };
-        (headers, Extension(Spooled), Body::from_stream(stream::unfold((segments, share), next))).into_response()
+            })
+        });
+        (headers, Extension(Spooled), Body::from_stream(stream::iter(pieces))).into_response()
     }
 
     async fn spill(&mut self, pieces: Vec<Bytes>, len: u64) -> Result<(), Fault> {

@@ -45,6 +45,21 @@ fn tiny_items_with_a_long_index_name_have_a_vast_answer() {
 }
 
 #[test]
+fn answers_of_every_size_arrive_whole_when_compressed() {
+    let server = Server::start(&SMALL);
+    // They are sent in one piece, in several from memory, and from a file.
+    for (items, query) in [10, 1000, 20_000].into_iter().flat_map(|items| [(items, ""), (items, "?pretty")]) {
+        let request = server.request("POST", &format!("/{}/_bulk{query}", "i".repeat(250)));
+        let request = request.header("content-type", "application/x-ndjson").header("accept-encoding", "gzip");
+        let response = request.body("{\"index\":{}}\n{}\n".repeat(items)).send().unwrap();
+        let mut text = String::new();
+        flate2::read::GzDecoder::new(response).read_to_string(&mut text).unwrap();
+        let answer: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(answer["items"].as_array().unwrap().len(), items);
+    }
+}
+
+#[test]
 fn tiny_documents_grow_vast_in_the_output_in_trials_and_in_letters() {
     let (server, batch) = (swelling(&[]), "{\"index\":{}}\n{}\n".repeat(800));
     from_several(&server, "/logs/_bulk?pipeline=swell", "application/x-ndjson", &batch);
