@@ -51,9 +51,10 @@ impl<'s> Compiler<'s> {
             }
             returns = overloads.result_for(declared.kinds()).filter(|_| !null_safe).unwrap_or(returns);
         }
-        self.remark(|library| match overloads.first() {
-            Some(method) => Remark::on_call(method),
-            None => Some(Remark::on_unknown_method(name, arity, library)),
+        self.remark(|library| {
+            // The call is sure to fail elsewhere only if each method that it may reach is missing there.
+            let remarks = overloads.serving(declared.kinds()).map(Remark::on_call);
+            remarks.reduce(Option::and).unwrap_or_else(|| Some(Remark::on_unknown_method(name, arity, library)))
         });
         // No parameter's type is known on a `def`, so the sides of `test ? 1 : 2.5` are promoted.
         let argument = |argument| if is_dynamic { Ok(self.operand(argument)?.0) } else { self.value(argument) };

@@ -49,19 +49,19 @@ impl Overloads {
         table.methods.get(usize::from(table.by_kind[kind as usize])).copied()
     }
 
-    /// The first of the methods, if there is any.
-    pub fn first(self) -> Option<&'static Member> {
-        self.methods().next()
+    /// The methods for any of `receivers`.
+    pub fn serving(self, receivers: Kinds) -> impl Iterator<Item = &'static Member> {
+        self.methods().filter(move |method| method.class.kinds.overlaps(receivers))
     }
 
     /// Whether there is a method for any of `receivers`.
     pub fn applies_to(self, receivers: Kinds) -> bool {
-        self.methods().any(|method| method.class.kinds.overlaps(receivers))
+        self.serving(receivers).next().is_some()
     }
 
     /// The type of the result, if one method serves all `receivers`.
     pub fn result_for(self, receivers: Kinds) -> Option<Type> {
-        let method = self.methods().find(|method| method.class.kinds.overlaps(receivers))?;
+        let method = self.serving(receivers).next()?;
         (receivers.0 & !method.class.kinds.0 == 0).then_some(method.returns)
     }
 

@@ -98,6 +98,8 @@ fn a_target_refuses_what_it_lacks() {
         (r#"drop: {if: "$('a', 1) == 1"}"#, [0, 1]),
         ("script: ctx.a = new CIDR(ctx.b).contains(ctx.c)", [0, 1]),
         ("script: ctx.a = ctx.b.trim()", [0, 0]),
+        ("script: ctx.a = ctx.b.contains(ctx.c)", [0, 0]),
+        ("script: ctx.a = ctx.b.sha512()", [0, 1]),
         ("final: {}", [1, 1]),
         ("trim: {field: a, on_success: [drop: {}]}", [1, 1]),
     ] {
