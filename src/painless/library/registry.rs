@@ -85,7 +85,7 @@ impl Member {
     pub fn call<'a>(&self, vm: &Vm<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
         /// The result replaces the first argument. No member has more arguments than these.
         const REGISTERS: [Register; 10] = [0, 0, 1, 2, 3, 4, 5, 6, 7, 8];
-        Frame::with(arguments.len(), |frame| {
+        Frame::with(arguments.len(), vm, |frame| {
             (0..).zip(arguments).for_each(|(register, value)| frame.set(register, *value));
             self.call_in(frame, &REGISTERS, vm).map(|()| frame.get(0))
         })

@@ -2,6 +2,9 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
+use super::Vm;
 use crate::document::Value;
 use crate::painless::bytecode::Register;
 
@@ -15,15 +18,21 @@ pub struct Frame<'f, 'a>(&'f [Cell<Value<'a>>]);
 impl<'f, 'a> Frame<'f, 'a> {
     /// Lends `run` at least `len` registers, on the native stack unless there are very many.
     #[inline(always)]
-    pub fn with<T>(len: usize, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
+    pub fn with<T>(len: usize, vm: &Vm<'a>, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
         const SMALL: usize = 8;
-        if len <= SMALL { run(Frame::over(&mut [Value::Null; SMALL])) } else { Self::with_many(len, run) }
+        if len <= SMALL { run(Frame::over(&mut [Value::Null; SMALL])) } else { Self::with_many(len, vm, run) }
     }
 
     /// This is not inlined, so that recursion through small frames takes little stack.
     #[inline(never)]
-    fn with_many<T>(len: usize, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
-        run(Frame::over(&mut smallvec::SmallVec::<[Value<'a>; 20]>::from_elem(Value::Null, len)))
+    fn with_many<T>(len: usize, vm: &Vm<'a>, run: impl FnOnce(Frame<'_, 'a>) -> T) -> T {
+        let mut values = SmallVec::<[Value<'a>; 20]>::from_elem(Value::Null, len);
+        // A frame on the heap counts as stack, or recursion through a function with many variables could take gigabytes.
+        let on_heap = if values.spilled() { size_of_val(&*values) } else { 0 };
+        let before = vm.heap_frame_bytes.replace(vm.heap_frame_bytes.get() + on_heap);
+        let result = run(Frame::over(&mut values));
+        vm.heap_frame_bytes.set(before);
+        result
     }
 
     /// The frame whose registers are `values`.

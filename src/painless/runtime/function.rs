@@ -24,7 +24,7 @@ impl bytecode::Body {
         fill: impl FnOnce(Frame<'_, 'a>) -> Outcome<'a, ()>,
     ) -> Outcome<'a, ()> {
         vm.enter()?;
-        Frame::with(self.registers, |frame| {
+        Frame::with(self.registers, vm, |frame| {
             fill(frame)?;
             match self.code.run(vm, frame)? {
                 Exit::Return => result.set(frame.get(RESULT)),

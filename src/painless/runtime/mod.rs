@@ -43,6 +43,8 @@ pub struct Vm<'a> {
     program: &'a Program,
     /// The string that was last found to be ASCII, so that a loop over its characters need not measure it again.
     ascii: Cell<&'a str>,
+    /// The size of the running frames that are too large for the native stack.
+    heap_frame_bytes: Cell<usize>,
     /// Where the failure in flight arose.
     failed_at: Cell<Option<Offset>>,
     extras: Cell<Option<&'a Extras<'a>>>,
@@ -61,7 +63,16 @@ impl<'a> Vm<'a> {
     #[inline]
     pub fn new(program: &'a Program, document: &Document<'a>) -> Self {
         let (arena, root, ingest) = (document.arena(), document.root(), document.ingest());
-        Self { arena, root, ingest, program, ascii: Cell::new(""), failed_at: Cell::new(None), extras: Cell::new(None) }
+        Self {
+            arena,
+            root,
+            ingest,
+            program,
+            ascii: Cell::new(""),
+            heap_frame_bytes: Cell::new(0),
+            failed_at: Cell::new(None),
+            extras: Cell::new(None),
+        }
     }
 
     /// When the document arrived, as `_ingest.timestamp`.
@@ -91,7 +102,8 @@ impl<'a> Vm<'a> {
     pub fn enter(&self) -> Outcome<'a, ()> {
         // `self` lives where the script started, so the distance from it is the stack in use, in any kind of build.
         let here = 0u8;
-        if std::ptr::from_ref(self).addr().abs_diff(std::ptr::from_ref(&here).addr()) > MAX_STACK_BYTES {
+        let native_bytes = std::ptr::from_ref(self).addr().abs_diff(std::ptr::from_ref(&here).addr());
+        if native_bytes + self.heap_frame_bytes.get() > MAX_STACK_BYTES {
             return Err(stack_overflow());
         }
         self.arena.spend(STEP_COST)

@@ -74,3 +74,11 @@ fn the_longest_script_has_enough_registers() {
     let variables = Vec::from_iter((0..9000).map(|index| format!("v{index}"))).join(",");
     assert_eq!(run(&format!("int {variables}; v8999++; return v0 + v8999")), "1");
 }
+
+#[test]
+fn a_large_frame_counts_against_the_stack_while_it_runs() {
+    let variables = Vec::from_iter((0..9000).map(|index| format!("v{index}"))).join(",");
+    let descend = format!("int descend(int levels) {{ int {variables}; levels == 0 ? 1 : descend(levels - 1) }}");
+    assert_eq!(run(&format!("{descend} return descend(10) + descend(10) + descend(10)")), "3");
+    assert!(run(&format!("{descend} return descend(30)")).starts_with("StackOverflowError"));
+}
