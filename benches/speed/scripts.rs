@@ -23,7 +23,7 @@ const SCRIPTS: &[(&str, &str)] = &[
          ctx.out = split(ctx.message, ' ')",
     ),
     (
-        "recursive function that writes text",
+        "write text by recursion",
         "String show(def it) {
            if (!(it instanceof Map)) { return String.valueOf(it) }
            String all = '';

@@ -21,7 +21,7 @@ pub enum Shortcut {
     ReadInPlace,
     /// An instruction holds its literal operand.
     Immediate,
-    /// The interpreter computes with two `int`s itself.
+    /// The interpreter computes with an `int` and an `int` or `char` itself.
     IntArithmetic,
     /// The interpreter compares `int`s and `char`s itself.
     IntComparison,

@@ -174,8 +174,8 @@ fn compute<'a>(
     vm: &Vm<'a>,
     frame: Frame<'_, 'a>,
 ) -> Outcome<'a, ()> {
-    match (frame.get(left), right()) {
-        (Value::Int(left), Value::Int(right)) if Shortcut::IntArithmetic.take() => {
+    match (frame.get(left), as_int(&right)) {
+        (Value::Int(left), Some(right)) if Shortcut::IntArithmetic.take() => {
             let is_sum = operator.arithmetic == Arithmetic::Add;
             let result =
                 if is_sum { left.wrapping_add(right) } else { operators::on_ints(operator.arithmetic, left, right)? };
@@ -195,14 +195,18 @@ fn are_related<'a>(
     vm: &Vm<'a>,
     frame: Frame<'_, 'a>,
 ) -> Outcome<'a, bool> {
-    // Characters come first. Reading one as four bytes, right after it was stored as two, would stall the processor.
-    if let (Value::Char(left), Value::Char(right)) = (frame.get(left), right())
-        && Shortcut::IntComparison.take()
-    {
-        return Ok(relation.holds(left.into(), right.into()));
-    }
-    match (frame.get(left), right()) {
-        (Value::Int(left), Value::Int(right)) if Shortcut::IntComparison.take() => Ok(relation.holds(left, right)),
+    match (as_int(|| frame.get(left)), as_int(&right)) {
+        (Some(left), Some(right)) if Shortcut::IntComparison.take() => Ok(relation.holds(left, right)),
         _ => Ok(operators::compare(relation.comparison, vm.weigh(frame.get(left)), right())? == relation.wanted),
     }
+}
+
+/// The number in an `int` or a `char`.
+#[inline(always)]
+fn as_int<'a>(operand: impl Fn() -> Value<'a>) -> Option<i32> {
+    // Two reads, with the `char` first: loading it as four bytes just after it was stored as two would stall.
+    if let Value::Char(unit) = operand() {
+        return Some(unit.into());
+    }
+    if let Value::Int(number) = operand() { Some(number) } else { None }
 }
