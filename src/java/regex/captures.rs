@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::engine::Slots;
+use super::straight::Spans;
 
 /// A text to search. Making one reads the whole text, so keep it when searching the same text again.
 #[derive(Debug, Clone, Copy)]
@@ -33,17 +34,29 @@ impl<'t> Subject<'t> {
 pub struct Captures<'t> {
     text: &'t str,
     whole: Range<usize>,
-    slots: Option<Slots>,
+    groups: Groups,
+}
+
+#[derive(Debug)]
+enum Groups {
+    None,
+    OfProgram(Slots),
+    Straight(Spans),
 }
 
 impl<'t> Captures<'t> {
     pub(super) fn of_literal(text: &'t str, whole: Range<usize>) -> Self {
-        Self { text, whole, slots: None }
+        Self { text, whole, groups: Groups::None }
+    }
+
+    #[inline]
+    pub(super) fn of_spans(text: &'t str, spans: Spans) -> Self {
+        Self { text, whole: spans.get(0).unwrap_or_default(), groups: Groups::Straight(spans) }
     }
 
     #[inline]
     pub(super) fn of_program(text: &'t str, slots: Slots) -> Self {
-        Self { text, whole: slots.get(0).unwrap_or_default(), slots: Some(slots) }
+        Self { text, whole: slots.get(0).unwrap_or_default(), groups: Groups::OfProgram(slots) }
     }
 
     /// The bytes of the whole match.
@@ -55,7 +68,11 @@ impl<'t> Captures<'t> {
     /// The bytes of a group, if it took part. Group 0 is the whole match.
     #[inline(always)]
     pub fn span(&self, group: usize) -> Option<Range<usize>> {
-        if group == 0 { Some(self.range()) } else { self.slots.as_ref()?.get(group) }
+        match &self.groups {
+            Groups::None => (group == 0).then(|| self.range()),
+            Groups::OfProgram(slots) => slots.get(group),
+            Groups::Straight(spans) => spans.get(group),
+        }
     }
 
     /// The text of a group, if it took part.
@@ -75,7 +92,7 @@ impl<'t> Captures<'t> {
 impl Drop for Captures<'_> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(slots) = self.slots.take() {
+        if let Groups::OfProgram(slots) = std::mem::replace(&mut self.groups, Groups::None) {
             slots.give_back();
         }
     }

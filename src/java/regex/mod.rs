@@ -11,6 +11,7 @@ mod landmarks;
 mod limits;
 mod memory;
 mod replace;
+mod straight;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ use self::limits::Deadline;
 pub use self::limits::GaveUp;
 pub use self::memory::PatternMemory;
 pub use self::replace::{BadReplacement, ReplaceError, Replacement};
+use self::straight::Straight;
 use self::syntax::Dialect;
 pub use self::syntax::{Flags, MAX_PATTERN_BYTES, SyntaxError};
 use super::cpu_clock::off_the_clock;
@@ -53,6 +55,7 @@ pub struct Regex {
     groups: Box<[Option<Box<str>>]>,
     shortcut: Shortcut,
     landmarks: Landmarks,
+    straight: Option<Straight>,
     starts_a_line: bool,
     programs: [OnceLock<Option<Program>>; Variant::COUNT],
     /// That of its definition, if it stands in one.
@@ -104,12 +107,15 @@ impl Regex {
             Shortcut::Contains { text: longest.map(|text| finder(text)), rare_byte: rare_byte.map(|rare| rare as u8) }
         };
         let starts_a_line = root.starts_a_line();
+        let straight = matches!(dialect, Dialect::Ruby).then(|| Straight::of(root)).flatten();
+        admit(straight.as_ref().map_or(0, Straight::bytes))?;
         Ok(Self {
             source: source.into(),
             dialect,
             groups: pattern.groups.into(),
             shortcut,
             landmarks: Landmarks::new(&required),
+            straight,
             starts_a_line,
             programs: Default::default(),
             memory,
@@ -177,7 +183,13 @@ impl Regex {
             deadline.check()?;
         }
         let mut may_start_later = SmallVec::<[_; 16]>::new();
-        for (index, regex) in patterns.into_iter().enumerate().filter(|(_, regex)| regex.may_match(text, 0)) {
+        for (index, regex) in patterns.into_iter().enumerate() {
+            let straight = regex.straight.as_ref().filter(|_| subject.is_ascii && subject.one_line);
+            if let Some(spans) = straight.and_then(|straight| straight.first_try(text.as_bytes())) {
+                return Ok(Some((index, Captures::of_spans(text, spans))));
+            } else if !regex.may_match(text, 0) {
+                continue;
+            }
             if let Some(captures) = regex.search(subject, 0..=0, false, &deadline)? {
                 return Ok(Some((index, captures)));
             }
