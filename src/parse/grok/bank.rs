@@ -112,12 +112,19 @@ impl Expansion<'_> {
             Some(capture) => self.regex.extend(["(?<", pattern, ":", capture, ">"]),
             None => self.regex.push_str("(?:"),
         }
-        if pattern == "IPV6" && !self.bank.custom.contains_key(pattern) {
+        let is_built_in = !self.bank.custom.contains_key(pattern);
+        if pattern == "IPV6" && is_built_in {
             // It is huge, part of every `IP`, and seldom there. So it is written once, and entered only near a colon.
             self.regex.extend([r"(?=\h{0,4}:)\g<", IPV6_GROUP, ">"]);
             self.calls_ipv6 = true;
         } else {
-            self.write(self.bank.get(pattern).ok_or_else(|| self.bank.unknown(pattern))?, depth + 1)?;
+            let definition = self.bank.get(pattern).ok_or_else(|| self.bank.unknown(pattern))?;
+            // These two can match one text in several ways, and a line that fails further on is tried again for each.
+            match pattern {
+                "IPV4" if is_built_in => self.regex.extend(["(?>", definition, ")"]),
+                "HOSTNAME" if is_built_in => self.regex.push_str(&definition.replace(r"(\.?|\b)", r"\.?")),
+                _ => self.write(definition, depth + 1)?,
+            }
         }
         self.regex.push(')');
         Ok(())

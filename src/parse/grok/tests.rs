@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 
 use super::*;
@@ -95,5 +97,23 @@ proptest! {
         if let Ok(grok) = compile(Library::Legacy, &[], &pattern) {
             prop_assert!(text.is_char_boundary(grok.diagnose(&grok.patterns[0], &text).offset));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(2000))]
+
+    #[test]
+    fn addresses_and_hosts_match_as_they_are_defined(text in r"(([0-2]?[015][056]?|a|b-)\.){0,5}(1|25|255|256|a)?[ .:]?[a1]?") {
+        static BOTH: LazyLock<[Grok; 2]> = LazyLock::new(|| {
+            let as_own = Library::Legacy.definitions().iter().filter(|(name, _)| ["IPV4", "HOSTNAME"].contains(&name.as_str()));
+            let patterns = [r"%{IPORHOST:first}[.: ]%{WORD:next}$".to_owned(), "%{IPV4:ip}".to_owned()];
+            [Definitions::default(), as_own.map(|(name, text)| (name.clone(), text.clone())).collect()]
+                .map(|custom| Grok::new(Bank::new(Library::Legacy, custom).unwrap(), &patterns).unwrap())
+        });
+        let is_rewritten = |grok: &Grok| [grok.patterns()[0].regex.as_str().contains("(?>"), !grok.patterns()[0].regex.as_str().contains(r"|\b)")];
+        prop_assert_eq!(BOTH.each_ref().map(is_rewritten), [[true; 2], [false; 2]]);
+        let [quick, plain] = BOTH.each_ref().map(|grok| grok.find(&text).unwrap().map(|(index, found)| (index, found.range(), found.span(1))));
+        prop_assert_eq!(quick, plain);
     }
 }
