@@ -45,7 +45,7 @@ impl TryFrom<String> for Escaping {
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Template {
-    parts: Vec<Part>,
+    parts: Box<[Part]>,
     escaping: Escaping,
 }
 
@@ -58,7 +58,7 @@ impl Template {
     /// The text, if it is the same for every document.
     #[inline]
     pub fn as_literal(&self) -> Option<&str> {
-        match self.parts.as_slice() {
+        match &*self.parts {
             [] => Some(""),
             [Part::Text(text)] => Some(text),
             _ => None,
@@ -77,7 +77,7 @@ impl Template {
             return Ok(text);
         }
         // Most templates only copy a string, which can be shared.
-        if let [Part::Variable { name, escaped }] = self.parts.as_slice() {
+        if let [Part::Variable { name, escaped }] = &*self.parts {
             match (name.value(doc, None)?, *escaped, self.escaping) {
                 (Value::Null, ..) => return Ok(""),
                 (Value::Str(text), false, _) | (Value::Str(text), _, Escaping::None) => return Ok(text),

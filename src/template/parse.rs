@@ -15,9 +15,10 @@ pub(super) enum Part {
     Url(Vec<Part>),
 }
 
-pub(super) fn parse(source: &str) -> Result<Vec<Part>, Error> {
+pub(super) fn parse(source: &str) -> Result<Box<[Part]>, Error> {
     Parser { rest: source, open: "{{", close: "}}" }
         .parts(None, 0)
+        .map(Vec::into_boxed_slice)
         .map_err(|reason| Error::new(Exception::SCRIPT, reason).with("script", source).with("lang", "mustache"))
 }
 

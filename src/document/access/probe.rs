@@ -43,10 +43,11 @@ impl<'a> Document<'a> {
     /// Looks for `path` through maps alone. `parent` is the map to which all but its last part lead, if that is known.
     #[inline(always)]
     pub fn probe(&self, path: Path<'a>, parent: Option<&'a Map<'a>>) -> Probe<'a> {
-        match parent.and_then(|parent| Some(Reach::Parent(parent, path.last()?))).unwrap_or_else(
-            #[inline(always)]
-            || self.reach(path),
-        ) {
+        let reach = match parent.zip(path.last()) {
+            Some((parent, last)) => Reach::Parent(parent, last),
+            None => self.reach(path),
+        };
+        match reach {
             Reach::Parent(parent, last) => match parent.cell(last) {
                 Some(cell) => Probe::Found(Found { parent, cell }),
                 None => Probe::MissingFrom(parent),
