@@ -5,6 +5,7 @@ mod disk;
 pub mod files;
 mod header;
 mod indices;
+mod packed;
 mod persist;
 mod records;
 mod scripts;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use self::indices::{Entry, IndexPipelines, IndexRule, Indices, Kind};
+use self::packed::Packed;
 use self::scripts::Scripts;
 use self::size::Estimate;
 pub use self::source::{Source, in_file, io_error};
@@ -30,12 +32,19 @@ use crate::text::wildcard;
 
 /// A pipeline with its definition.
 pub struct Stored {
-    pub definition: Definition,
+    definition: Packed,
     pub pipeline: Pipeline,
     /// The file that it came from or was written to.
     pub source: Option<Source>,
     pub created: Timestamp,
     pub modified: Timestamp,
+}
+
+impl Stored {
+    /// Its definition, which is unpacked for each call.
+    pub fn definition(&self) -> Definition {
+        self.definition.unpack()
+    }
 }
 
 /// All pipelines at one moment. A request holds one from its first document to its last.
@@ -70,7 +79,7 @@ impl Snapshot {
 
     /// `old`, compiled against these scripts and resources.
     fn compile_again(&self, old: &Stored) -> Result<Stored, Error> {
-        let compiled = self.compile_accepted(old.pipeline.id(), old.definition.clone())?;
+        let compiled = self.compile_accepted(old.pipeline.id(), old.definition())?;
         Ok(Stored { source: old.source.clone(), modified: old.modified, ..compiled })
     }
 
@@ -91,7 +100,7 @@ impl Snapshot {
         let estimate = Estimate::of(&definition, scripts, &self.resources);
         let (pipeline, modified) = (estimate.allow(|| Pipeline::compile(id, &definition, toolkit))?, Timestamp::now());
         Ok(Stored {
-            definition,
+            definition: Packed::new(definition),
             pipeline,
             source: None,
             created: self.pipelines.get(id).map_or(modified, |old| old.created),

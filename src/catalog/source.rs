@@ -159,14 +159,15 @@ impl Source {
 impl Stored {
     /// The definition as text to edit: that of its own file, comments and all, or else YAML.
     pub fn text(&self) -> Result<String, Error> {
+        let definition = self.definition();
         let is_just_this = |source: &&Source| {
-            source.parse().and_then(|json| Definition::new(json, specs())).is_ok_and(|read| read == self.definition)
+            source.parse().and_then(|json| Definition::new(json, specs())).is_ok_and(|read| read == definition)
         };
         match self.source.as_ref().filter(is_just_this) {
             Some(source) => {
                 Ok(Header::split(source.text()).map_or(without_bom(source.text()), |(.., text)| text).into())
             }
-            None => serde_yaml::to_string(&self.definition).map_err(|error| Error::parse(error.to_string())),
+            None => serde_yaml::to_string(&definition).map_err(|error| Error::parse(error.to_string())),
         }
     }
 

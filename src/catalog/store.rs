@@ -58,8 +58,9 @@ impl Store {
                 definition.0.extend(added_version.map(|version| ("version".into(), version.into())));
             }
             let stored = snapshot.compile(id, definition)?;
-            let sent = Sent { id, text, syntax, definition: &stored.definition, added_version };
-            let source = self.persist_in().map(|folder| sent.save(folder, old)).transpose()?;
+            let save =
+                |folder| Sent { id, text, syntax, definition: &stored.definition(), added_version }.save(folder, old);
+            let source = self.persist_in().map(save).transpose()?;
             Ok(Stored { source, ..stored })
         };
         self.update(prepare, Snapshot::insert).map(|()| self.forget_unused_scripts())
@@ -211,7 +212,7 @@ fn check_version(id: &str, definition: &Definition, required: i64, old: Option<&
             "version conflict, required version [{required}] for pipeline [{id}] but {state}"
         )))
     };
-    match old.map(|old| old.definition.version()) {
+    match old.map(|old| old.definition().version()) {
         None => conflict("no pipeline was found"),
         Some(current) if current != Some(required) => {
             conflict(&format!("current version is [{}]", serde_json::Value::from(current)))

@@ -134,7 +134,7 @@ impl View {
         let (mut seen, mut pending) = (HashSet::from([id]), vec![id]);
         while let Some(id) = pending.pop() {
             let theirs = self.theirs(id)?.pipeline();
-            let differs = |own: &Arc<Stored>| theirs.is_none_or(|theirs| theirs.digest != digest(&own.definition));
+            let differs = |own: &Arc<Stored>| theirs.is_none_or(|theirs| theirs.digest != digest(&own.definition()));
             if self.own.get(id).is_some_and(differs) || theirs.is_some_and(|theirs| theirs.is_placeholder) {
                 return Ok(Some(id.into()));
             }

@@ -1,5 +1,7 @@
 //! Steps of a definition into compiled steps. Every mistake is reported, with its place.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
@@ -135,7 +137,7 @@ fn build(env: &mut Env<'_>, spec: &'static Spec, options: Map<String, Json>) -> 
 
     let index = env.all_steps.len() as u32;
     let (position, source) = (env.position.clone(), condition.as_ref().map(|(source, _)| source.clone()));
-    let info = StepInfo { kind: spec.name, tag, description, condition: source, field, position };
+    let info = Arc::new(StepInfo { kind: spec.name, tag, description, condition: source, field, position });
     env.all_steps.push(info.clone());
     if spec.dialect != Dialect::Common {
         env.note(None, NoteKind::Only(spec.dialect));
@@ -156,6 +158,7 @@ fn build(env: &mut Env<'_>, spec: &'static Spec, options: Map<String, Json>) -> 
     }
     let on_success = handlers(env, "on_success", on_success)?;
     let has_on_success = !on_success.is_empty();
+    let (on_failure, on_success) = (on_failure.into(), on_success.into());
     let details = Box::new(Details { info, ignore_failure, needs_exact_message, on_failure, on_success });
     let step =
         Step { guard: None, condition, body, disabled: disabled.unwrap_or(false), has_on_success, index, details };

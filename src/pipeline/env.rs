@@ -1,6 +1,7 @@
 //! What a processor can ask for, and tell, while it is compiled.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -45,8 +46,6 @@ pub enum NoteKind {
     Calls { pipeline: Option<String>, optional: bool },
     /// It hands the document to another index's pipelines.
     Reroutes,
-    /// What it does depends on how many documents came before.
-    Counts,
     /// It uses the stored script with this id.
     StoredScript(String),
     /// It makes do without this file, which a cluster may have.
@@ -65,7 +64,7 @@ pub struct Env<'e> {
     pub(super) foreign_step: bool,
     pub(super) on_by_default: &'static [&'static str],
     pub(super) notes: Vec<Note>,
-    pub(super) all_steps: Vec<StepInfo>,
+    pub(super) all_steps: Vec<Arc<StepInfo>>,
 }
 
 impl<'e> Env<'e> {

@@ -17,6 +17,8 @@ mod stats;
 mod step;
 mod tables;
 
+use std::sync::Arc;
+
 pub use self::all_or_nothing::{AllOrNothing, Writes};
 pub use self::compile::CommonOptions;
 pub use self::definition::{Definition, MANAGED_KEYS, PipelineOptions};
@@ -51,8 +53,8 @@ pub struct Pipeline {
     on_failure: Vec<Step>,
     flexible_paths: bool,
     meaning: Meaning,
-    all_steps: Vec<StepInfo>,
-    notes: Vec<Note>,
+    all_steps: Box<[Arc<StepInfo>]>,
+    notes: Box<[Note]>,
     stats: Stats,
 }
 
@@ -85,7 +87,7 @@ impl Pipeline {
             (Err(first), Err(second)) => return Err(first.suppressing(second)),
             (steps, on_failure) => (steps?, on_failure?),
         };
-        let Env { all_steps, notes, .. } = env;
+        let (all_steps, notes) = (env.all_steps.into_boxed_slice(), env.notes.into());
         let stats = Stats::new(all_steps.len());
         Ok(Self { id: id.into(), steps, on_failure, flexible_paths, meaning: toolkit.meaning, all_steps, notes, stats })
     }
@@ -101,8 +103,8 @@ impl Pipeline {
     }
 
     /// Every step, nested ones and handlers too, by [`Step::index`].
-    pub fn all_steps(&self) -> &[StepInfo] {
-        &self.all_steps
+    pub fn all_steps(&self) -> impl ExactSizeIterator<Item = &StepInfo> {
+        self.all_steps.iter().map(|info| &**info)
     }
 
     /// What its compilation noticed.

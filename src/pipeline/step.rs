@@ -1,5 +1,7 @@
 //! A compiled step, and what a processor has to provide.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::Run;
@@ -125,12 +127,12 @@ pub struct Step {
 }
 
 pub(super) struct Details {
-    pub info: StepInfo,
+    pub info: Arc<StepInfo>,
     pub ignore_failure: bool,
     /// Whether it has OpenSearch's meaning, and could copy a failure's message into the document.
     pub needs_exact_message: bool,
-    pub on_failure: Vec<Step>,
-    pub on_success: Vec<Step>,
+    pub on_failure: Box<[Step]>,
+    pub on_success: Box<[Step]>,
 }
 
 /// What a step is called and where it stands.

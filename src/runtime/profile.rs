@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use thread_local::ThreadLocal;
 
 use crate::document::Document;
+use crate::one_time;
 use crate::pipeline::{Observer, Outcome, Pipeline, Step, StepInfo};
 
 /// Watches any number of documents.
@@ -58,7 +59,7 @@ impl StepProfile {
 
 impl<'a> Observer<'a> for Profile {
     fn enter(&mut self, _: &'a Pipeline, _: &'a Step, _: &Document<'a>) {
-        let now = Instant::now();
+        let now = one_time::now();
         if let Some((time, since)) = self.open.last_mut() {
             *time += now - *since;
         }
@@ -68,7 +69,7 @@ impl<'a> Observer<'a> for Profile {
     fn leave(&mut self, pipeline: &'a Pipeline, step: &'a Step, outcome: Outcome<'_, 'a>, _: &Document<'a>) {
         let Some((time, since)) = self.open.pop() else { return };
         let sums = StepProfile {
-            time: time + since.elapsed(),
+            time: time + (one_time::now() - since),
             ran: matches!(outcome, Outcome::Succeeded(_) | Outcome::Failed(_)).into(),
             skipped: matches!(outcome, Outcome::Disabled | Outcome::Skipped).into(),
             failed: matches!(outcome, Outcome::Failed(_) | Outcome::ConditionFailed(_)).into(),
@@ -78,7 +79,7 @@ impl<'a> Observer<'a> for Profile {
             None => self.steps_mut(pipeline.id().into(), pipeline.all_steps().len())[step.index()].add(sums),
         }
         if let Some((_, since)) = self.open.last_mut() {
-            *since = Instant::now();
+            *since = one_time::now();
         }
     }
 }
@@ -94,7 +95,7 @@ impl Profile {
     /// Every step of `pipeline`, reached or not, with its sums.
     pub fn steps_of<'p>(&self, pipeline: &'p Pipeline) -> impl Iterator<Item = (&'p StepInfo, StepProfile)> {
         let sums = self.pipelines.get(pipeline.id()).into_iter().flatten().copied();
-        pipeline.all_steps().iter().zip(sums.chain(std::iter::repeat(StepProfile::default())))
+        pipeline.all_steps().zip(sums.chain(std::iter::repeat(StepProfile::default())))
     }
 
     fn steps_mut(&mut self, id: String, count: usize) -> &mut [StepProfile] {

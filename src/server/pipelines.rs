@@ -30,7 +30,7 @@ pub fn get(call: &Call) -> Reply {
 }
 
 fn describe(stored: &Stored, human: bool) -> Map<String, Json> {
-    let mut fields = stored.definition.0.clone();
+    let mut fields = stored.definition().0;
     for (name, time) in [("created_date", stored.created), ("modified_date", stored.modified)] {
         if human {
             fields.insert(name.into(), format!("{time:.3}").into());

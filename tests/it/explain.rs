@@ -39,6 +39,14 @@ fn each_step_tells_whether_it_ran_and_what_it_changed() {
 }
 
 #[test]
+fn the_first_document_is_not_charged_for_reading_the_user_agent_rules() {
+    let (server, started) = (Server::start(&[]), std::time::Instant::now());
+    let trace = explain(&server, json!([{"user_agent": {"field": "agent"}}]), json!({"agent": "curl/8.5.0"}));
+    let (step, request) = (trace["steps"][0]["nanos"].as_u64().unwrap(), started.elapsed().as_nanos());
+    assert!(u128::from(step) < request / 2, "{step} of {request} ns");
+}
+
+#[test]
 fn a_failure_names_its_pipelines_step_line_and_value() {
     let folder = tempfile::tempdir().unwrap();
     let inner = "processors:\n  - trim: {field: n}\n  - convert: {field: n, type: long}\n";

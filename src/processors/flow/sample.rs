@@ -3,7 +3,7 @@ use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::painless::Condition;
-use crate::pipeline::{NoteKind, unless_missing};
+use crate::pipeline::unless_missing;
 use crate::template::Escaping;
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,7 +39,6 @@ struct Sample {
 }
 
 fn build(Options { rules, exclude_filters, ignore_missing }: Options, env: &mut Env<'_>) -> Result<Sample, Error> {
-    env.note(None, NoteKind::Counts);
     let rule = |RuleOptions { filter, sampling_rate }| {
         let rate = sampling_rate.unwrap_or(2.into());
         let rate = Template::new(&rate.as_str().map_or_else(|| rate.to_string(), str::to_owned), Escaping::None)?;

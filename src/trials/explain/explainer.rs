@@ -8,6 +8,7 @@ use super::{Status, Trace, TracedStep};
 use crate::catalog::{Snapshot, Source, Stored};
 use crate::document::{Arena, Budget, Document, Path, Value, json};
 use crate::error::{Error, Failure};
+use crate::one_time;
 use crate::pipeline::{Flow, Mismatch, Observer, Outcome, Pipeline, Step};
 use crate::text::json_diff::{Change, each_change};
 
@@ -54,7 +55,7 @@ type Picture = [Box<RawValue>; 2];
 
 impl<'a> Observer<'a> for Explainer<'a> {
     fn enter(&mut self, pipeline: &'a Pipeline, step: &'a Step, doc: &Document<'a>) {
-        let arrived = Instant::now();
+        let arrived = one_time::now();
         let (index, before) = doc.arena().off_the_clock(|| {
             let index = self.begin(pipeline, step);
             (index, index.and_then(|_| self.picture(doc)))
@@ -63,8 +64,8 @@ impl<'a> Observer<'a> for Explainer<'a> {
             outer.has_inner_steps = true;
         }
         self.culprit = None;
-        self.overhead += arrived.elapsed();
-        let (started, overhead_before) = (Instant::now(), self.overhead);
+        self.overhead += one_time::now() - arrived;
+        let (started, overhead_before) = (one_time::now(), self.overhead);
         self.open.push(OpenStep {
             pipeline,
             index,
@@ -77,14 +78,14 @@ impl<'a> Observer<'a> for Explainer<'a> {
     }
 
     fn leave(&mut self, _: &'a Pipeline, step: &'a Step, outcome: Outcome<'_, 'a>, doc: &Document<'a>) {
-        let ended = Instant::now();
+        let ended = one_time::now();
         let Some(open) = self.open.pop() else { return };
         if let Some(index) = open.index {
             let time = (ended - open.started).saturating_sub(self.overhead - open.overhead_before);
             self.steps[index].nanos = time.as_nanos() as u64;
             doc.arena().off_the_clock(|| self.end(index, open, step, outcome, doc));
         }
-        self.overhead += ended.elapsed();
+        self.overhead += one_time::now() - ended;
     }
 
     fn forgive(&mut self, failure: &Failure<'a>) {

@@ -1,0 +1,80 @@
+//! A definition as it is kept beside its compiled pipeline. It is seldom read again, and as a tree it would take as
+//! much memory as all the rest.
+
+use std::io::{Read, Write};
+
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
+use serde_json::Value as Json;
+
+use crate::pipeline::Definition;
+
+/// For a shorter text, such as most that are only simulated, setting up the compressor costs more than it saves.
+const SHORTEST_DEFLATED: usize = 2 << 10;
+/// serde_json refuses to read text that is nested much deeper.
+const DEEPEST_TEXT: usize = 100;
+
+pub(super) enum Packed {
+    Text(Box<[u8]>),
+    Deflated(Box<[u8]>),
+    Tree(Definition),
+}
+
+impl Packed {
+    pub fn new(definition: Definition) -> Self {
+        if definition.0.values().any(|value| is_deeper(value, DEEPEST_TEXT)) {
+            return Self::Tree(definition);
+        }
+        let text = serde_json::to_vec(&definition).expect("a tree of JSON can be written");
+        // Copies, since a buffer that is shrunk in place may keep all its memory.
+        if text.len() < SHORTEST_DEFLATED {
+            return Self::Text(text.as_slice().into());
+        }
+        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+        let deflated = encoder.write_all(&text).and_then(|()| encoder.finish()).expect("it is written to memory");
+        Self::Deflated(deflated.as_slice().into())
+    }
+
+    pub fn unpack(&self) -> Definition {
+        let read = |text: &[u8]| Definition(serde_json::from_slice(text).expect("it was written from a definition"));
+        match self {
+            Self::Text(text) => read(text),
+            Self::Deflated(bytes) => {
+                let mut text = Vec::new();
+                DeflateDecoder::new(&**bytes).read_to_end(&mut text).expect("it was deflated here");
+                read(&text)
+            }
+            Self::Tree(definition) => definition.clone(),
+        }
+    }
+}
+
+fn is_deeper(json: &Json, levels: usize) -> bool {
+    match json {
+        Json::Array(items) => levels == 0 || items.iter().any(|item| is_deeper(item, levels - 1)),
+        Json::Object(members) => levels == 0 || members.values().any(|member| is_deeper(member, levels - 1)),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_form_gives_back_what_was_packed() {
+        let step = json!({"set": {"value": [1.0, 0.1, 1e300, u64::MAX, -7, "é\"\n", null], "field": "a"}});
+        let deep = (0..200).fold(json!(1), |inner, _| json!([inner]));
+        let forms = [json!([step]), json!(vec![step; 100]), deep].map(|steps| {
+            let definition =
+                Definition([("version".into(), 1.into()), ("processors".into(), steps)].into_iter().collect());
+            let packed = Packed::new(definition.clone());
+            assert_eq!(json!(packed.unpack()).to_string(), json!(definition).to_string());
+            packed
+        });
+        assert!(matches!(forms, [Packed::Text(_), Packed::Deflated(_), Packed::Tree(_)]));
+    }
+}
