@@ -42,6 +42,15 @@ pub fn positions(block: u8x16, wanted: u8) -> u32 {
     block.simd_eq(u8x16::splat(wanted)).to_bitmask()
 }
 
+/// Whether `bytes` are all ASCII and have no line feed, found in one pass.
+#[inline]
+pub fn is_ascii_line(bytes: &[u8]) -> bool {
+    // A line feed gets the high bit too.
+    let marked = |block: u8x16| block | block.simd_eq(u8x16::splat(b'\n'));
+    let last = marked(first_block(&bytes[bytes.len().saturating_sub(BLOCK)..]));
+    bytes.as_chunks().0.iter().fold(last, |all, block| all | marked(u8x16::from_array(*block))).to_bitmask() == 0
+}
+
 /// The place of the first `wanted`. Fields are mostly short, and then this is much quicker than a call of `memchr`.
 #[inline(always)]
 pub fn find_near(wanted: u8, bytes: &[u8]) -> Option<usize> {
@@ -64,4 +73,22 @@ pub fn is_same(left: &str, right: &str) -> bool {
             }
             _ => left == right,
         }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2000))]
+
+        #[test]
+        fn blocks_tell_what_bytes_tell(start in "a{0,40}", [left, right] in ["[ab\né]?", "[ab\x00]?"], end in "a{0,40}") {
+            let [left, right] = [left, right].map(|middle| format!("{start}{middle}{end}"));
+            prop_assert_eq!(is_same(&left, &right), left == right);
+            prop_assert_eq!(is_ascii_line(left.as_bytes()), left.is_ascii() && !left.contains('\n'));
+        }
+    }
 }

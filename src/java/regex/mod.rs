@@ -36,6 +36,7 @@ use self::straight::Straight;
 use self::syntax::Dialect;
 pub use self::syntax::{Flags, MAX_PATTERN_BYTES, SyntaxError};
 use super::cpu_clock::off_the_clock;
+use crate::text::block::is_ascii_line;
 
 /// Characters whose absence most often rules a pattern out, the best first.
 const RARE_IN_LOGS: &str = "{|<#@;(=\"'[,";
@@ -177,14 +178,16 @@ impl Regex {
         patterns: impl IntoIterator<Item = &'r Self>,
         text: &'t str,
     ) -> Result<Option<(usize, Captures<'t>)>, GaveUp> {
-        let line_end = memchr::memchr(b'\n', text.as_bytes());
-        let (subject, deadline) = (Subject { one_line: line_end.is_none(), ..text.into() }, Deadline::default());
+        let is_usual = is_ascii_line(text.as_bytes());
+        let line_end = if is_usual { None } else { memchr::memchr(b'\n', text.as_bytes()) };
+        let subject = Subject { text, is_ascii: is_usual || text.is_ascii(), one_line: line_end.is_none() };
+        let deadline = Deadline::default();
         if text.len() > limits::LONG_TEXT {
             deadline.check()?;
         }
         let mut may_start_later = SmallVec::<[_; 16]>::new();
         for (index, regex) in patterns.into_iter().enumerate() {
-            let straight = regex.straight.as_ref().filter(|_| subject.is_ascii && subject.one_line);
+            let straight = regex.straight.as_ref().filter(|_| is_usual);
             if let Some(spans) = straight.and_then(|straight| straight.first_try(text.as_bytes())) {
                 return Ok(Some((index, Captures::of_spans(text, spans))));
             } else if !regex.may_match(text, 0) {

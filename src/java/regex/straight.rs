@@ -9,7 +9,7 @@ use wide::u8x16;
 
 use super::emit::ascii_part;
 use super::tree::{Greed, Group, Node, Repeat};
-use crate::text::block::{BLOCK, first_block};
+use crate::text::block::first_block;
 
 const MOST_GROUPS: usize = 23;
 /// A class is tested by this many ranges, which `\w` needs.
@@ -166,18 +166,22 @@ impl Class {
     /// How many of its characters `text` has from `start` on.
     #[inline(always)]
     fn run_len(&self, text: &[u8], start: usize) -> usize {
-        let mut at = start;
-        while let Some(rest @ [_, ..]) = text.get(at..) {
-            let block = first_block(rest);
-            let within = |[first, width]: [u8x16; 2]| (block - first).min(width).simd_eq(block - first);
-            let members = self.0.into_iter().map(within).fold(u8x16::ZERO, |members, more| members | more);
-            let len = members.to_bitmask().trailing_ones() as usize;
-            at += len;
-            if len < BLOCK {
-                break;
+        let mut rest = text.get(start..).unwrap_or_default();
+        let whole = rest.len();
+        while let Some((block, after)) = rest.split_first_chunk() {
+            match self.outsiders(u8x16::from_array(*block)) {
+                0 => rest = after,
+                found => return whole - rest.len() + found.trailing_zeros() as usize,
             }
         }
-        at.min(text.len()) - start
+        whole - rest.len() + rest.len().min(self.outsiders(first_block(rest)).trailing_zeros() as usize)
+    }
+
+    /// One bit for each byte of `block` that is not in the class.
+    #[inline(always)]
+    fn outsiders(&self, block: u8x16) -> u16 {
+        let [a, b, c, d] = self.0.map(|[first, width]| (block - first).saturating_sub(width));
+        !(a.min(b).min(c.min(d)).simd_eq(u8x16::ZERO).to_bitmask() as u16)
     }
 }
 
