@@ -14,4 +14,6 @@ client = Elasticsearch(
     max_retries=100,
 )
 documents = ({"message": line.rstrip("\r\n")} for line in sys.stdin)
-helpers.bulk(client, documents, index="my-index", pipeline="my-pipeline")
+# With raise_on_error, one document that fails would keep all later batches from being sent.
+_, failed = helpers.bulk(client, documents, index="my-index", pipeline="my-pipeline", raise_on_error=False)
+print(failed, file=sys.stderr)

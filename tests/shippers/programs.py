@@ -1,4 +1,4 @@
-"""Starts ingestd, the shippers and HAProxy, with the configurations in config/shippers."""
+"""Starts ingestd, the syslog daemons and HAProxy, with the configurations in config/shippers."""
 
 import json
 import os
@@ -7,11 +7,10 @@ import signal
 import socket
 import ssl
 import subprocess
-import sys
 import time
 import urllib.request
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +19,7 @@ from typing import Any
 TOOLS = Path(os.environ["SHIPPER_TOOLS"])
 CONFIGS = Path(__file__).parents[2] / "config/shippers"
 CREDENTIALS = "[{user: shipper, password: change-me}, {user: admin, password: change-me, role: manage}]"
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = 120
 
 
 def fetch(method: str, url: str, body: object = None, authority: Path | None = None) -> bytes:
@@ -36,17 +35,32 @@ def fetch(method: str, url: str, body: object = None, authority: Path | None = N
         return bytes(answer.read())
 
 
+def json_lines(files: Iterable[Path]) -> list[dict[str, Any]]:
+    # What follows the last newline is still being written, or was torn by a kill.
+    return [json.loads(line) for path in files for line in path.read_bytes().split(b"\n")[:-1]]
+
+
 @dataclass
 class Ingestd:
     process: subprocess.Popen[bytes]
     port: int
     authority: Path
+    data: Path
 
     def call(self, method: str, path: str, body: object = None) -> bytes:
         return fetch(method, f"https://127.0.0.1:{self.port}{path}", body, self.authority)
 
     def metric(self, sample: str) -> float:
         return float(self.call("GET", "/metrics").decode().split(f"\ningestd_{sample} ")[1].split()[0])
+
+    def letters(self) -> list[dict[str, Any]]:
+        return json_lines(self.data.glob("dead-letters.ndjson"))
+
+    def replay(self) -> None:
+        """Sends the dead letters again, with the credentials of their sender. None may be left."""
+        url = f"https://shipper:change-me@127.0.0.1:{self.port}"
+        flags = ["--data-dir", str(self.data), "--url", url, "--ca", str(self.authority)]
+        subprocess.run([os.environ["INGESTD"], "replay", *flags], env={}, check=True, timeout=PATIENCE_SECONDS)
 
 
 class Lab:
@@ -56,9 +70,13 @@ class Lab:
         self.folder, self.stack = folder, stack
         self.programs: dict[str, subprocess.Popen[bytes]] = {}
         self.certificate = folder / "ca.pem"
-        command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem"
-        names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-        subprocess.run(command.split() + names, cwd=folder, check=True, capture_output=True)
+        new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:false"
+        for command in (
+            f"{new} -subj /CN=authority -keyout ca-key.pem -out ca.pem",
+            f"{new} -subj /CN=server -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca-key.pem {extensions}",
+        ):
+            subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
 
     def start(self, name: str, command: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
         log = self.stack.enter_context((self.folder / f"{name}.log").open("wb"))
@@ -88,11 +106,14 @@ class Lab:
         return text
 
     def ingestd(self, name: str, *flags: str) -> Ingestd:
-        guarded = ["--credentials", CREDENTIALS, "--tls-cert", "ca.pem", "--tls-key", "key.pem"]
-        process = self.start(name, [os.environ["INGESTD"], "--listen", "127.0.0.1:0", *guarded, *flags])
+        guarded = ["--credentials", CREDENTIALS, "--tls-cert", "cert.pem", "--tls-key", "key.pem"]
+        place = ["--listen", "127.0.0.1:0", "--data-dir", f"{name}.data"]
+        process = self.start(name, [os.environ["INGESTD"], *place, *guarded, *flags])
         log, address = self.folder / f"{name}.log", re.compile(r"listening on \S+:(\d+)\n")
         self.eventually(f"{name} to start", lambda: address.search(log.read_text()))
-        return Ingestd(process, int(address.findall(log.read_text())[0]), self.certificate)
+        return Ingestd(
+            process, int(address.findall(log.read_text())[0]), self.certificate, self.folder / f"{name}.data"
+        )
 
     def haproxy(self, a: Ingestd, b: Ingestd) -> int:
         with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -118,26 +139,3 @@ class Lab:
         state = [f"--{flag}={self.folder}/{flag}" for flag in ("persist-file", "pidfile", "control")]
         command = [f"{TOOLS}/usr/sbin/syslog-ng", "-Fe", "--no-caps", f"--module-path={libraries}/3.38"]
         self.start("syslog-ng", [*command, "-f", path, *state], env={"LD_LIBRARY_PATH": str(libraries)})
-
-    def shipper(self, name: str, port: int, index: str) -> Callable[[str], object]:
-        """Starts a shipper, and returns the way to give it lines. The pipeline is named as `index` is."""
-        names = {"9200": str(port), "ingestd.example.org": "127.0.0.1", "my-index": index, "my-pipeline": index}
-        if name.startswith("elasticsearch"):
-            script = self.write("send.py", self.config("send.py", names))
-            return lambda text: self.python_client(name, script, text)
-        lines = self.write(f"{name}.lines", "")
-        if name == "rsyslog":
-            module = 'module(load="imfile" mode="polling" pollingInterval="1")'
-            source = f'{module} input(type="imfile" file="{lines}" tag="t")'
-            self.rsyslog(f"{source}\n{self.config('rsyslog.conf', names)}")
-        else:
-            source = f'source s_src {{ file("{lines}" flags(no-parse) log-iw-size(2000)); }};'
-            self.syslog_ng(f"{source}\n{self.config('syslog-ng.conf', names)}")
-        file = self.stack.enter_context(lines.open("ab", buffering=0))
-        return lambda text: file.write(text.encode())
-
-    def python_client(self, package: str, script: Path, text: str) -> None:
-        """The client sends its last batch only at the end of its input, so each text gets a process."""
-        name = f"{package}-{len(self.programs)}"
-        with self.write(f"{name}.lines", text).open() as lines:
-            self.start(name, [sys.executable, script], stdin=lines, env={"PYTHONPATH": TOOLS / package})

@@ -1,117 +1,148 @@
-"""Real shippers deliver every line, over TLS and with a password."""
+"""Real shippers send over TLS and with a password. Every line becomes one document or one dead letter."""
 
 import json
 import signal
 import time
 from collections import Counter
 
-from programs import fetch
+from fleet import PIPELINE, Fleet, Outcome
+from programs import fetch, json_lines
 
-SHIPPERS = ["rsyslog", "syslog-ng", "elasticsearch8", "elasticsearch9"]
-LINES_PER_ROUND = 1000
-TEXT = 'a "quoted" C:\\path, é and 😀'
-PIPELINE = [
-    {"rename": {"field": "MESSAGE", "target_field": "message", "ignore_missing": True}},
-    {"dissect": {"field": "message", "pattern": "%{line} %{text}"}},
-    {"keep": {"field": ["line", "text"]}},
-]
+# Trouble that lasts is waited out for each batch, so those scenarios have a short deadline and few lines.
+DEADLINE_SECONDS = 5
+SHORT_DEADLINE = ["--output-deadline", f"{DEADLINE_SECONDS}s"]
+FEW = 200
 
 
-class Fleet:
-    """One of each shipper, and the lines that they have been given."""
-
-    def __init__(self, lab, port, index):
-        self.lab = lab
-        self.senders = {name: lab.shipper(name, port, index) for name in SHIPPERS}
-        self.sent = Counter()
-
-    def send_round(self):
-        for name, send in self.senders.items():
-            names = [f"{name}-{len(self.sent) + number}" for number in range(LINES_PER_ROUND)]
-            send("".join(f"{line} {TEXT}\n" for line in names))
-            self.sent.update(names)
-
-    def arrivals(self, read):
-        """How often each line is among the documents that `read` gives, once all of them are."""
-        self.lab.eventually("every line", lambda: {document["line"] for document in read()} >= self.sent.keys())
-        documents = read()
-        assert {document["text"] for document in documents} == {TEXT}
-        return Counter(document["line"] for document in documents)
-
-
-def start(lab, name, index, *flags):
-    lab.write(f"{index}.json", json.dumps(PIPELINE))
-    return lab.ingestd(name, "--pipelines", ".", *flags)
+def alone(lab, name, *flags):
+    (lab.folder / "pipelines").mkdir(exist_ok=True)
+    lab.write("pipelines/events.json", json.dumps(PIPELINE))
+    # pino cannot name a pipeline.
+    rules = json.dumps([{"pattern": "events", "default_pipeline": "events"}])
+    return lab.ingestd(name, "--pipelines", "pipelines", "--index-pipelines", rules, *flags)
 
 
 def in_files(lab):
-    # What follows the last newline is still being written, or was torn by a kill.
-    return lambda: [
-        json.loads(line) for path in lab.folder.glob("*.out") for line in path.read_bytes().split(b"\n")[:-1]
-    ]
+    return lambda: json_lines(lab.folder.glob("*.out"))
 
 
-def in_cluster(cluster, index):
+def prepare(cluster, index, *for_odd_lines):
+    """Stores the pipeline, and makes `index` and a second index. Returns the way to read the documents of both."""
+    odd_steps = [{"set": {"if": "ctx.kind == 'odd'", **options}} for options in for_odd_lines]
+    fetch("PUT", f"{cluster}/_ingest/pipeline/{index}", {"processors": PIPELINE + odd_steps})
+    settings = {"number_of_replicas": 0, "max_result_window": 100_000, "default_pipeline": index}
+    mappings = {"dynamic": "strict", "properties": {name: {"type": "keyword"} for name in ("line", "kind", "text")}}
+    for name in (index, f"{index}-second"):
+        fetch("PUT", f"{cluster}/{name}", {"settings": settings, "mappings": mappings})
+
     def read():
-        fetch("POST", f"{cluster}/{index}/_refresh")
-        found = json.loads(fetch("GET", f"{cluster}/{index}/_search?size=100000&filter_path=hits.hits._source"))
+        fetch("POST", f"{cluster}/{index}*/_refresh")
+        found = json.loads(fetch("GET", f"{cluster}/{index}*/_search?size=100000&filter_path=hits.hits._source"))
         return [hit["_source"] for hit in found["hits"]["hits"]] if found else []
 
     return read
 
 
-def test_standing_alone(lab):
-    fleet = Fleet(lab, start(lab, "ingestd", "logs", "--output", "file:a.out").port, "logs")
-    for _ in range(3):
-        fleet.send_round()
-    assert fleet.arrivals(in_files(lab)) == fleet.sent
+def expect_each_line_once(fleet, scenario):
+    assert fleet.settle(scenario) == Outcome(fleet.sent, Counter())
 
 
-def test_through_the_gateway_and_across_an_outage(lab, cluster, index, proxy):
-    fleet = Fleet(lab, start(lab, "ingestd", index, "--upstream", proxy.url).port, index)
-    fleet.send_round()
-    assert fleet.arrivals(in_cluster(cluster, index)) == fleet.sent
-    proxy.down = True
-    fleet.send_round()
-    lab.eventually("attempts to fail", lambda: proxy.refused >= 24)
-    proxy.down = False
-    fleet.send_round()
-    assert fleet.arrivals(in_cluster(cluster, index)) == fleet.sent
+def expect_odd_letters_until(cure, fleet, scenario):
+    fleet.send_round(FEW)
+    assert fleet.settle(scenario) == Outcome(fleet.sent - fleet.odd, fleet.odd)
+    cure()
+    fleet.servers[0].replay()
+    expect_each_line_once(fleet, f"{scenario}, replayed")
 
 
-def test_across_an_outage_that_outlasts_the_deadline(lab, cluster, index, proxy):
-    gateway = start(lab, "ingestd", index, "--upstream", proxy.url, "--output-deadline", "3s")
-    fleet = Fleet(lab, gateway.port, index)
-    fleet.send_round()
-    fleet.arrivals(in_cluster(cluster, index))
-    proxy.down = True
-    fleet.send_round()
-    lab.eventually("requests to fail", lambda: gateway.metric("output_failed_requests_total") >= 20)
-    proxy.down = False
-    # A batch that the cluster takes just as its deadline passes is sent again.
-    assert fleet.arrivals(in_cluster(cluster, index)).keys() == fleet.sent.keys()
+def cross_an_outage(fleet, destination, seconds, scenario):
+    fleet.send_round(FEW)
+    fleet.settle()
+    destination.down = True
+    fleet.send_round(FEW)
+    fleet.lab.eventually("attempts to fail", lambda: destination.refused >= 9)
+    time.sleep(seconds)
+    destination.down = False
+    expect_each_line_once(fleet, scenario)
 
 
-def lose_a_replica(lab, index, read, flags_of):
-    a, b = (start(lab, name, index, *flags_of(name)) for name in "ab")
-    fleet = Fleet(lab, lab.haproxy(a, b), index)
-    fleet.send_round()
-    fleet.arrivals(read)
+def lose_a_replica(fleet, scenario):
+    fleet.send_round(FEW)
+    fleet.settle()
     delivered = 'documents_total{outcome="delivered"}'
-    lab.eventually("the answers", lambda: a.metric(delivered) + b.metric(delivered) == len(fleet.sent))
-    victim = max(a, b, key=lambda replica: replica.metric(delivered)).process
+    total = len(fleet.sent)
+    fleet.lab.eventually("the answers", lambda: sum(replica.metric(delivered) for replica in fleet.servers) == total)
+    victim = max(fleet.servers, key=lambda replica: replica.metric(delivered)).process
     # Frozen first, so that it is sure to die with requests in flight.
     victim.send_signal(signal.SIGSTOP)
-    fleet.send_round()
+    fleet.send_round(FEW)
     time.sleep(2)
     victim.kill()
-    fleet.send_round()
-    assert fleet.arrivals(read) == fleet.sent
+    expect_each_line_once(fleet, scenario)
 
 
-def test_one_of_two_replicas_is_killed(lab):
-    lose_a_replica(lab, "logs", in_files(lab), lambda name: ["--output", f"file:{name}.out"])
+def test_alone(lab):
+    fleet = Fleet(lab, [alone(lab, "ingestd", "--output", "file:a.out")], "events", in_files(lab))
+    fleet.send_round(3000)
+    expect_each_line_once(fleet, "alone, healthy")
 
 
-def test_one_of_two_gateways_is_killed(lab, cluster, index):
-    lose_a_replica(lab, index, in_cluster(cluster, index), lambda _: ["--upstream", cluster])
+def test_alone_with_lines_that_the_output_refuses(lab, endpoint):
+    endpoint.refused_kind = "odd"
+    fleet = Fleet(lab, [alone(lab, "ingestd", "--output", endpoint.url)], "events", endpoint.documents.copy)
+    expect_odd_letters_until(lambda: setattr(endpoint, "refused_kind", None), fleet, "alone, refused lines")
+
+
+def test_alone_across_an_outage(lab, endpoint):
+    server = alone(lab, "ingestd", "--output", endpoint.url, *SHORT_DEADLINE)
+    fleet = Fleet(lab, [server], "events", endpoint.documents.copy, rounds=2)
+    cross_an_outage(fleet, endpoint, 2.5 * DEADLINE_SECONDS, "alone, long outage")
+
+
+def test_alone_when_one_of_two_replicas_is_killed(lab):
+    replicas = [alone(lab, name, "--output", f"file:{name}.out") for name in "ab"]
+    lose_a_replica(Fleet(lab, replicas, "events", in_files(lab), rounds=2), "alone, replica killed")
+
+
+def test_gateway(lab, cluster, index):
+    read = prepare(cluster, index)
+    fleet = Fleet(lab, [lab.ingestd("ingestd", "--upstream", cluster)], index, read)
+    fleet.send_round(3000)
+    expect_each_line_once(fleet, "gateway, healthy")
+
+
+def test_gateway_with_a_mapping_error(lab, cluster, index):
+    read = prepare(cluster, index, {"field": "unmapped", "value": 1})
+    fleet = Fleet(lab, [lab.ingestd("ingestd", "--upstream", cluster)], index, read)
+    mapping = {"properties": {"unmapped": {"type": "long"}}}
+    expect_odd_letters_until(
+        lambda: fetch("PUT", f"{cluster}/{index}/_mapping", mapping), fleet, "gateway, mapping error"
+    )
+
+
+def test_gateway_with_a_blocked_index(lab, cluster, index):
+    def block(is_blocked):
+        fetch("PUT", f"{cluster}/{index}-second/_settings", {"index.blocks.read_only_allow_delete": is_blocked})
+
+    read = prepare(cluster, index, {"field": "_index", "value": f"{index}-second"})
+    block(True)
+    fleet = Fleet(lab, [lab.ingestd("ingestd", "--upstream", cluster, *SHORT_DEADLINE)], index, read)
+    expect_odd_letters_until(lambda: block(False), fleet, "gateway, blocked index")
+
+
+def test_gateway_across_a_short_outage(lab, cluster, index, proxy):
+    read = prepare(cluster, index)
+    fleet = Fleet(lab, [lab.ingestd("ingestd", "--upstream", proxy.url)], index, read, rounds=2)
+    cross_an_outage(fleet, proxy, 3, "gateway, short outage")
+
+
+def test_gateway_across_an_outage_that_outlasts_the_deadline(lab, cluster, index, proxy):
+    read = prepare(cluster, index)
+    fleet = Fleet(lab, [lab.ingestd("ingestd", "--upstream", proxy.url, *SHORT_DEADLINE)], index, read, rounds=2)
+    cross_an_outage(fleet, proxy, 2.5 * DEADLINE_SECONDS, "gateway, long outage")
+
+
+def test_gateway_when_one_of_two_replicas_is_killed(lab, cluster, index):
+    read = prepare(cluster, index)
+    replicas = [lab.ingestd(name, "--upstream", cluster) for name in "ab"]
+    lose_a_replica(Fleet(lab, replicas, index, read, rounds=2), "gateway, replica killed")
