@@ -23,6 +23,9 @@ pub fn least_time(patience: Duration, mut work: impl FnMut()) -> Duration {
     least
 }
 
+/// A name, a pipeline and a document for it.
+pub type Case = (&'static str, Value, Value);
+
 /// Runs batches.
 pub struct Timer {
     ingest: RefCell<Ingest>,
@@ -64,7 +67,7 @@ impl Timer {
     }
 
     /// Prints the costs of each named pipeline on its document and on a larger one, the dearest first.
-    pub fn print_by_cost<'n>(&self, cases: impl Iterator<Item = (&'n str, Value, Value)>) {
+    pub fn print_by_cost(&self, cases: impl Iterator<Item = Case>) {
         let costs =
             |(name, steps, input)| (name, [1, 100].map(|times| self.own_cost(&steps, &enlarged(&input, times))));
         let mut rows: Vec<_> = cases.map(costs).collect();

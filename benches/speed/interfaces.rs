@@ -1,19 +1,13 @@
 //! Each way into the real server, and input that goes wrong.
 
-use std::io::Write;
 use std::process::Stdio;
-use std::time::Duration;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use reqwest::blocking::RequestBuilder;
 use serde_json::json;
 
-use crate::inputs::{access_line, documents, lines, minimal_pipeline, syslog_line, worked_pipeline};
-use crate::remote::{BATCH, Remote};
+use crate::inputs::{access_line, bulk, documents, gzipped, lines, minimal_pipeline, syslog_line, worked_pipeline};
+use crate::remote::{BATCH, NDJSON, Remote, TIME};
 use crate::server::Server;
-
-const NDJSON: &str = "application/x-ndjson";
 
 fn start(args: &[&str]) -> Server {
     let server = Server::start_writing_to(Stdio::null(), tempfile::tempdir().unwrap(), args);
@@ -26,23 +20,13 @@ fn start(args: &[&str]) -> Server {
     server
 }
 
-fn remote(server: &Server) -> Remote<'_> {
-    Remote { client: &server.client, url: &server.url }
-}
-
-fn gzipped(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
-}
-
 pub fn report() {
     let (server, to_file) = (start(&[]), start(&["--output", "file:out.ndjson"]));
     let to_http = start(&["--output", &format!("{}/_ingest/pipeline/minimal/_run", server.url)]);
-    let (ours, access) = (remote(&server), lines(BATCH, access_line));
+    let (ours, access) = (Remote::of(&server), lines(BATCH, access_line));
     let batch = documents(&access);
-    let bulk: String = batch.iter().map(|source| format!("{{\"index\":{{}}}}\n{source}\n")).collect();
-    let bulk_to = |server: &Server, body: Vec<u8>| remote(server).post("/logs/_bulk?pipeline=access", NDJSON, body);
+    let bulk = bulk(&batch, |_| json!({"index": {}}));
+    let bulk_to = |server: &Server, body: Vec<u8>| Remote::of(server).post("/logs/_bulk?pipeline=access", NDJSON, body);
     let simulate = |query: &str| ours.simulate(&format!("/_ingest/pipeline/access/_simulate{query}"), &batch);
     let run =
         |id: &str, lines: &[String]| ours.post(&format!("/_ingest/pipeline/{id}/_run"), "text/plain", lines.join("\n"));
@@ -66,7 +50,8 @@ pub fn report() {
     ];
     println!("{:32}{:>30}", "", "documents for each CPU second");
     for (name, server, request) in cases {
-        let [_warm_up, rate] = [200, 800].map(|millis| remote(server).rate(&request, Duration::from_millis(millis)));
+        let rate = Remote::of(server).rate(&[request], BATCH, TIME);
         println!("{name:32}{rate:30.0}");
     }
+    [to_http, to_file, server].into_iter().for_each(Server::stop);
 }

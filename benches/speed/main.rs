@@ -1,9 +1,12 @@
 //! `cargo bench [-- PART...]`. `docs/performance.md` says what each part measures.
 
+mod cluster;
 mod engine;
 mod growth;
 mod inputs;
 mod interfaces;
+#[path = "../../tests/it/maxmind.rs"]
+mod maxmind;
 mod peer;
 mod processors;
 mod remote;
@@ -13,20 +16,26 @@ mod scripts;
 #[path = "../../tests/it/server.rs"]
 #[allow(dead_code, reason = "the tests use more of it")]
 mod server;
+mod traffic;
+mod training;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("processors", processors::report),
         ("scripts", scripts::report),
         ("growth", growth::report),
         ("threads", growth::report_threads),
         ("interfaces", interfaces::report),
+        ("traffic", traffic::report),
         ("peer", peer::report),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if wanted == ["training"] {
+        return training::run();
+    }
     for (name, report) in parts {
         if wanted.is_empty() || wanted.iter().any(|part| part == name) {
             println!("\n# {name}");

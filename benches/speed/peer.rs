@@ -9,8 +9,8 @@ use crate::remote::{BATCH, Remote};
 use crate::server::Server;
 
 const PATH: &str = "/_ingest/pipeline/ingestd-benchmark";
-/// A JVM reaches its speed in about this time.
-const WARM_UP: Duration = Duration::from_secs(20);
+/// A JVM needs a quarter of this to reach its speed.
+const TIME: Duration = Duration::from_secs(60);
 
 pub fn report() {
     let Ok(url) = std::env::var("INGESTD_PEER") else {
@@ -31,7 +31,7 @@ fn rate(remote: &Remote<'_>, pipeline: &Value, batch: &[String]) -> f64 {
     let stored: Value = remote.request("PUT", PATH).json(pipeline).send().unwrap().json().unwrap();
     assert_eq!(stored, json!({"acknowledged": true}));
     let request = remote.simulate(&format!("{PATH}/_simulate"), batch);
-    let [_warm_up, rate] = [WARM_UP, WARM_UP / 2].map(|time| remote.rate(&request, time));
+    let rate = remote.rate(&[request], BATCH, TIME);
     remote.request("DELETE", PATH).send().unwrap();
     rate
 }

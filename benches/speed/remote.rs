@@ -5,8 +5,19 @@ use std::time::{Duration, Instant};
 use reqwest::blocking::{Client, RequestBuilder};
 use serde_json::Value;
 
-/// The documents in each request.
+use crate::server::Server;
+
+/// The documents in each request, unless a case says otherwise.
 pub const BATCH: usize = 500;
+pub const NDJSON: &str = "application/x-ndjson";
+/// How long a case of ours is timed.
+pub const TIME: Duration = Duration::from_millis(800);
+
+/// Sends a copy of `request`, and reads the answer.
+pub fn send(request: &RequestBuilder) {
+    let mut answer = request.try_clone().unwrap().send().unwrap().error_for_status().unwrap();
+    answer.copy_to(&mut std::io::sink()).unwrap();
+}
 
 /// ingestd, or a cluster.
 pub struct Remote<'r> {
@@ -14,7 +25,11 @@ pub struct Remote<'r> {
     pub url: &'r str,
 }
 
-impl Remote<'_> {
+impl<'r> Remote<'r> {
+    pub fn of(server: &'r Server) -> Self {
+        Self { client: &server.client, url: &server.url }
+    }
+
     pub fn request(&self, method: &str, path: &str) -> RequestBuilder {
         self.client.request(method.parse().unwrap(), format!("{}{path}", self.url.trim_end_matches('/')))
     }
@@ -29,15 +44,19 @@ impl Remote<'_> {
         self.post(path, "application/json", format!(r#"{{"docs":[{}]}}"#, entries.join(",")))
     }
 
-    /// Documents for each second of CPU time, while `request` with a [`BATCH`] of them is repeated for `time`.
-    pub fn rate(&self, request: &RequestBuilder, time: Duration) -> f64 {
-        let (started, used, mut documents) = (Instant::now(), self.cpu_seconds(), 0);
-        while started.elapsed() < time {
-            let mut answer = request.try_clone().unwrap().send().unwrap().error_for_status().unwrap();
-            answer.copy_to(&mut std::io::sink()).unwrap();
-            documents += BATCH;
-        }
-        documents as f64 / (self.cpu_seconds() - used)
+    /// Documents for each second of CPU time, while `requests` with `batch` documents each take turns for `time`.
+    /// A quarter as long goes before, to warm up.
+    pub fn rate(&self, requests: &[RequestBuilder], batch: usize, time: Duration) -> f64 {
+        let mut turns = requests.iter().cycle();
+        let [_warm_up, rate] = [time / 4, time].map(|time| {
+            let (started, used, mut documents) = (Instant::now(), self.cpu_seconds(), 0);
+            while let Some(request) = turns.next().filter(|_| started.elapsed() < time) {
+                send(request);
+                documents += batch;
+            }
+            documents as f64 / (self.cpu_seconds() - used)
+        });
+        rate
     }
 
     /// A cluster works out this figure once a second at most.

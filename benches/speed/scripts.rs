@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::engine::Timer;
+use crate::engine::{Case, Timer};
 
 const SCRIPTS: &[(&str, &str)] = &[
     ("read and write a field", "ctx.out = ctx.user?.name"),
@@ -51,12 +51,16 @@ const SCRIPTS: &[(&str, &str)] = &[
     ),
 ];
 
-pub fn report() {
+pub fn cases() -> impl Iterator<Item = Case> {
     let params = json!({"levels": {"info": 6, "warn": 4}, "time": "2026-03-14T09:26:53Z"});
     let input = json!({
         "message": "Session opened for user ada by root", "level": "warn", "bytes": 5120,
         "tags": ["a", "b", "c", ""], "user": {"name": "ada", "id": 7, "team": null},
     });
-    let steps = |source: &str| json!([{"script": {"source": source, "params": params}}]);
-    Timer::new(1, 15).print_by_cost(SCRIPTS.iter().map(|(name, source)| (*name, steps(source), input.clone())));
+    let steps = move |source: &str| json!([{"script": {"source": source, "params": params}}]);
+    SCRIPTS.iter().map(move |(name, source)| (*name, steps(source), input.clone()))
+}
+
+pub fn report() {
+    Timer::new(1, 15).print_by_cost(cases());
 }

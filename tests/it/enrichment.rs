@@ -24,49 +24,7 @@ fn assert_fails(result: Result<Value, String>, part: &str) {
 
 /// A MaxMind file in which 0.0.0.0/1 has `record` and no other address has any.
 fn database(kind: &str, record: &Value) -> Vec<u8> {
-    let mut file = [[0, 0, 17, 0, 0, 1].as_slice(), &[0; 16]].concat();
-    encode(record, &mut file);
-    file.extend(b"\xab\xcd\xefMaxMind.com");
-    let metadata = json!({
-        "binary_format_major_version": 2, "binary_format_minor_version": 0, "build_epoch": 1_u64 << 40, "database_type": kind,
-        "description": {}, "ip_version": 4, "languages": [], "node_count": 1, "record_size": 24,
-    });
-    encode(&metadata, &mut file);
-    file
-}
-
-fn encode(value: &Value, out: &mut Vec<u8>) {
-    let mut head = |kind: u8, size: usize| match (kind, size as u8) {
-        (8.., size) => out.extend([size, kind - 7]),
-        (_, size @ 29..) => out.extend([kind << 5 | 29, size - 29]),
-        (_, size) => out.push(kind << 5 | size),
-    };
-    match value {
-        Value::Bool(flag) => head(14, usize::from(*flag)),
-        Value::String(text) => {
-            head(2, text.len());
-            out.extend(text.bytes());
-        }
-        Value::Number(number) => {
-            let (kind, bytes) = match number.as_u64() {
-                Some(1) => (6, vec![1]),
-                Some(small @ ..0x1_0000) => (5, (small as u16).to_be_bytes().to_vec()),
-                Some(large) => (9, large.to_be_bytes().to_vec()),
-                None => (3, number.as_f64().unwrap().to_be_bytes().to_vec()),
-            };
-            head(kind, bytes.len());
-            out.extend(bytes);
-        }
-        Value::Array(items) => {
-            head(11, items.len());
-            items.iter().for_each(|item| encode(item, out));
-        }
-        Value::Object(entries) => {
-            head(7, entries.len());
-            entries.iter().flat_map(|(key, value)| [json!(key), value.clone()]).for_each(|item| encode(&item, out));
-        }
-        Value::Null => unreachable!("the format has no null"),
-    }
+    crate::maxmind::database(kind, &[record.clone(), Value::Null])
 }
 
 fn locate(kind: &str, record: &Value, mut options: Value, address: Value) -> Result<Value, String> {

@@ -12,6 +12,7 @@ mod explain;
 mod files;
 mod limits;
 mod load;
+mod maxmind;
 mod memory;
 mod monitoring;
 mod painless;

@@ -11,9 +11,9 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
-/// The binary, with no settings from the environment.
+/// The binary, or the one that `INGESTD_BINARY` names, with no settings from the environment.
 pub fn ingestd() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ingestd"));
+    let mut command = Command::new(std::env::var_os("INGESTD_BINARY").unwrap_or(env!("CARGO_BIN_EXE_ingestd").into()));
     command.env_clear();
     command
 }
@@ -131,6 +131,12 @@ impl Server {
 
     pub fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Ends it as a service manager would.
+    pub fn stop(mut self) {
+        self.signal(Signal::TERM);
+        assert!(self.wait().success());
     }
 
     pub fn wait(&mut self) -> ExitStatus {
