@@ -1,7 +1,8 @@
 FROM rust:1.95-bookworm AS build
+RUN rustup component add llvm-tools
 WORKDIR /src
 COPY . .
-RUN cargo build --release --locked
+RUN scripts/release
 
 # All that the image holds: the binary, its licences, the libraries that it links, the authorities to trust upstream,
 # and /data.
