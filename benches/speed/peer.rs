@@ -17,7 +17,7 @@ pub fn report() {
         return println!("set INGESTD_PEER to the URL of an idle Elasticsearch or OpenSearch node to compare with it");
     };
     let server = Server::start(&[]);
-    let remotes = [&server.url, &url].map(|url| Remote { client: &server.client, url });
+    let remotes = [Remote::of(&server), Remote::cluster(&server.client, &url)];
     let batch = documents(&lines(BATCH, access_line));
     println!("{:32}{:>12}{:>12}{:>8}", "documents for each CPU second", "ingestd", "peer", "ratio");
     // The other worked pipelines use processors that no cluster has.

@@ -21,13 +21,18 @@ pub fn send(request: &RequestBuilder) {
 
 /// ingestd, or a cluster.
 pub struct Remote<'r> {
-    pub client: &'r Client,
-    pub url: &'r str,
+    client: &'r Client,
+    url: &'r str,
+    server: Option<&'r Server>,
 }
 
 impl<'r> Remote<'r> {
     pub fn of(server: &'r Server) -> Self {
-        Self { client: &server.client, url: &server.url }
+        Self { client: &server.client, url: &server.url, server: Some(server) }
+    }
+
+    pub fn cluster(client: &'r Client, url: &'r str) -> Self {
+        Self { client, url, server: None }
     }
 
     pub fn request(&self, method: &str, path: &str) -> RequestBuilder {
@@ -59,8 +64,11 @@ impl<'r> Remote<'r> {
         rate
     }
 
-    /// A cluster works out this figure once a second at most.
     fn cpu_seconds(&self) -> f64 {
+        if let Some(server) = self.server {
+            return server.metric("cpu_seconds_total");
+        }
+        // A cluster works out this figure once a second at most.
         let stats: Value = self.request("GET", "/_nodes/_local/stats/process").send().unwrap().json().unwrap();
         let node = stats["nodes"].as_object().and_then(|nodes| nodes.values().next());
         let millis = node.and_then(|node| node["process"]["cpu"]["total_in_millis"].as_f64());

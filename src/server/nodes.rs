@@ -50,8 +50,12 @@ pub fn stats(call: &Call) -> Reply {
 }
 
 pub fn process(_: &Call) -> Reply {
-    let used = Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default();
-    one_node(&[("process", json!({"cpu": {"total_in_millis": used.as_millis() as u64}}).to_string())])
+    one_node(&[("process", json!({"cpu": {"total_in_millis": cpu_time().as_millis() as u64}}).to_string())])
+}
+
+/// What the process has used since it started.
+pub fn cpu_time() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ProcessCPUTime)).unwrap_or_default()
 }
 
 fn of_pipeline(pipeline: &Pipeline) -> Json {

@@ -60,6 +60,7 @@ fn metrics_count_documents_and_requests() {
     ] {
         assert_eq!(server.metric(sample), f64::from(value), "{sample}");
     }
+    assert!(server.metric("cpu_seconds_total") > 0.0);
 }
 
 #[test]

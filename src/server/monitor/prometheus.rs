@@ -10,10 +10,12 @@ use crate::outputs::Output;
 use crate::pipeline::Totals;
 use crate::protocol::reply::{self, Reply};
 use crate::server::call::Call;
+use crate::server::nodes::cpu_time;
 
 pub fn metrics(Call { app, .. }: &Call) -> Reply {
     let mut page = Page::default();
     page.family("build_info", "gauge", "The version.").labelled("version", env!("CARGO_PKG_VERSION"), 1);
+    page.family("cpu_seconds_total", "counter", "CPU time of the process.").value(cpu_time().as_secs_f64());
     page.output(&app.output);
     page.traffic(&app.traffic);
     page.family("http_requests_turned_away_total", "counter", "Requests that found no room or came too slowly.")
