@@ -13,8 +13,8 @@ use crate::protocol::reply;
 
 /// Pipelines make documents grow, and clusters work best on requests of about this size.
 const MOST_BYTES_PER_REQUEST: usize = 16 << 20;
-/// Halving finds one bad item in a few requests. After this many, there are more, and requests go side by side.
-const REQUESTS_ONE_BY_ONE: usize = 32;
+/// Halving finds one bad item with a few rejections. After this many, there are more, and requests go side by side.
+const REJECTIONS_ONE_BY_ONE: usize = 32;
 const REQUESTS_AT_ONCE: usize = 16;
 /// Even when time is up, an index that is just being created needs a moment.
 const LEAST_ITEM_TIMEOUT: Duration = Duration::from_secs(1);
@@ -87,9 +87,9 @@ impl<'s> BatchSender<'s> {
     }
 
     async fn send_all(&mut self, sending: &mut Sending) -> Result<(), Fault> {
-        let mut made = 0;
+        let mut rejections = 0;
         while !sending.requests.is_empty() {
-            let is_parallel = made >= REQUESTS_ONE_BY_ONE && !self.output.sink.needs_order();
+            let is_parallel = rejections >= REJECTIONS_ONE_BY_ONE && !self.output.sink.needs_order();
             let at_once = if is_parallel { REQUESTS_AT_ONCE } else { 1 };
             let requests = sending.requests.split_off(sending.requests.len().saturating_sub(at_once));
             let (started, item_timeout) = (Instant::now(), self.item_timeout());
@@ -108,7 +108,7 @@ impl<'s> BatchSender<'s> {
                     }
                     Ok(Report::Each(verdicts)) => deferred.extend(self.apply(verdicts, places, sending)),
                     Ok(Report::RejectedWhole(error)) => {
-                        made += 1;
+                        rejections += 1;
                         sending.narrow_down(places, Refusal::new(error.with_status(400)));
                     }
                     Err(Fault::Unavailable(why)) => {
