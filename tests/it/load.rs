@@ -20,9 +20,9 @@ fn batch(kib: usize) -> Vec<u8> {
     format!("{{\"index\":{{}}}}\n{{\"message\":\"{}\"}}\n", "x".repeat(KIB - 28)).repeat(kib).into_bytes()
 }
 
-pub fn gzip(plain: &[u8]) -> Vec<u8> {
+pub fn gzip(plain: &(impl AsRef<[u8]> + ?Sized)) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(plain).unwrap();
+    encoder.write_all(plain.as_ref()).unwrap();
     encoder.finish().unwrap()
 }
 

@@ -2,19 +2,13 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use flate2::write::GzEncoder;
 use serde_json::json;
 
 use super::{Ended, Folder, WEB, as_people_save};
+use crate::load::gzip;
 
 fn folder() -> Folder {
     Folder::with(&[("web.yaml", WEB), ("same.yaml", "processors: []")])
-}
-
-fn gzip(text: &str) -> Vec<u8> {
-    let mut zipper = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    zipper.write_all(text.as_bytes()).unwrap();
-    zipper.finish().unwrap()
 }
 
 #[test]
